@@ -1,0 +1,100 @@
+//! What an entity can have: another entity, or a pair of them.
+
+use crate::Entity;
+use std::fmt;
+
+/// A component, a tag, or a pair of a relationship and a target.
+///
+/// A pair keeps both handles whole, so it never comes to name entities that reuse their indices.
+/// All zeroes is [`Id::NULL`].
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
+#[repr(C)]
+pub struct Id {
+    /// Generations leave the top two bits free for the flags.
+    first: u64,
+    second: Entity,
+}
+
+const PAIR: u64 = 1 << 63;
+const AUTO_OVERRIDE: u64 = 1 << 62;
+const FLAGS: u64 = PAIR | AUTO_OVERRIDE;
+
+impl Id {
+    /// No id.
+    pub const NULL: Self = Self::of(Entity::NULL);
+
+    /// The id of a component or tag.
+    #[inline]
+    pub const fn of(entity: Entity) -> Self {
+        let bits = entity.to_bits();
+        Self { first: if bits & FLAGS == 0 { bits } else { 0 }, second: Entity::NULL }
+    }
+
+    /// The pair `(relationship, target)`.
+    #[inline]
+    pub const fn pair(relationship: Entity, target: Entity) -> Self {
+        Self { first: Self::of(relationship).first | PAIR, second: target }
+    }
+
+    /// The component or tag, or a pair's relationship.
+    #[inline]
+    pub const fn first(self) -> Entity {
+        Entity::from_bits(self.first & !FLAGS)
+    }
+
+    /// The target, if this is a pair.
+    #[inline]
+    pub const fn target(self) -> Option<Entity> {
+        if self.is_pair() { Some(self.second) } else { None }
+    }
+
+    /// Whether this is a pair.
+    #[inline]
+    pub const fn is_pair(self) -> bool {
+        self.first & PAIR != 0
+    }
+
+    /// `auto_override | id`: on a base, it makes instances own the id.
+    #[inline]
+    pub const fn auto_override(self) -> Self {
+        Self { first: self.first | AUTO_OVERRIDE, ..self }
+    }
+
+    /// Whether this came from [`Id::auto_override`].
+    #[inline]
+    pub const fn is_auto_override(self) -> bool {
+        self.first & AUTO_OVERRIDE != 0
+    }
+
+    /// The id without its auto-override flag.
+    #[inline]
+    pub const fn unflagged(self) -> Self {
+        Self { first: self.first & !AUTO_OVERRIDE, ..self }
+    }
+}
+
+impl From<Entity> for Id {
+    #[inline]
+    fn from(entity: Entity) -> Self {
+        Self::of(entity)
+    }
+}
+
+impl From<(Entity, Entity)> for Id {
+    #[inline]
+    fn from((relationship, target): (Entity, Entity)) -> Self {
+        Self::pair(relationship, target)
+    }
+}
+
+impl fmt::Debug for Id {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_auto_override() {
+            f.write_str("auto_override|")?;
+        }
+        match self.target() {
+            Some(target) => write!(f, "({:?}, {target:?})", self.first()),
+            None => write!(f, "{:?}", self.first()),
+        }
+    }
+}
