@@ -1,0 +1,5 @@
+//! The derives, and the descriptors and values that they lead to.
+
+#![forbid(unsafe_code)]
+
+mod derives;
