@@ -26,6 +26,18 @@ use subject::Subject;
 ///
 /// A type parameter is part of the name, as in `Pool<f32>`. It must be `Reflect`, unless it is
 /// declared as `T: Component`.
+///
+/// Values are shared between threads, and can't borrow:
+///
+/// ```compile_fail,E0277
+/// #[derive(motes_core::Component)]
+/// struct Counted(std::rc::Rc<u8>);
+/// ```
+///
+/// ```compile_fail
+/// #[derive(motes_core::Component)]
+/// struct Label<'a>(&'a str);
+/// ```
 #[proc_macro_derive(Component, attributes(motes))]
 pub fn derive_component(input: TokenStream) -> TokenStream {
     expand(input, component::expand)
@@ -44,6 +56,31 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
 /// | `rename = "hp"` | member, variant | The name that reflection shows. |
 /// | `skip` | member | Hides it. It is still made and cloned, by its own `Default` and `Clone`. |
 /// | `unit = "flecs.units.Mass.KiloGrams"` | member | Its unit. |
+///
+/// A member without reflection must be skipped:
+///
+/// ```compile_fail,E0277
+/// #[derive(motes_core::Reflect)]
+/// struct Timer { left: Option<f32> }
+/// ```
+///
+/// ```
+/// #[derive(motes_core::Reflect)]
+/// struct Timer { #[motes(skip)] left: Option<f32> }
+/// ```
+///
+/// Enums with data, unions and packed structs are refused:
+///
+/// ```compile_fail
+/// #[derive(motes_core::Reflect)]
+/// enum Order { Idle, Wait(f32) }
+/// ```
+///
+/// ```compile_fail
+/// #[derive(motes_core::Reflect)]
+/// #[repr(C, packed)]
+/// struct Header { kind: u8, size: u32 }
+/// ```
 #[proc_macro_derive(Reflect, attributes(motes))]
 pub fn derive_reflect(input: TokenStream) -> TokenStream {
     expand(input, reflect::expand)
@@ -55,4 +92,37 @@ fn expand(
 ) -> TokenStream {
     let output = syn::parse(input).and_then(Subject::new).and_then(|subject| derive(&subject));
     output.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(code: &str, expected: &str) {
+        let derive = |subject| component::expand(&subject).and(reflect::expand(&subject));
+        let error = syn::parse_str(code).and_then(Subject::new).and_then(derive).expect_err(code);
+        assert!(error.to_string().contains(expected), "{code}: {error}");
+    }
+
+    #[test]
+    fn what_cannot_be_described_is_refused_with_the_reason() {
+        check("struct A<'a>(&'a u8);", "can't borrow");
+        check("enum A { B(u8) }", "an enum with data can't be reflected");
+        check("enum A {}", "needs a variant");
+        check("#[repr(u128)] enum A { B }", "at most 64 bits");
+        check("union A { b: u8 }", "a union can't");
+        check("#[repr(C, packed(2))] struct A { b: u32 }", "packed");
+    }
+
+    #[test]
+    fn a_wrong_attribute_is_told_what_is_right() {
+        check("#[motes(sparse)] struct A;", "a type takes path, traits");
+        check("#[motes(path = \"\")] struct A;", "can't be empty");
+        check("struct A { #[motes(hide)] b: u8 }", "a member takes rename, skip, unit");
+        check("struct A { b: u8, #[motes(rename = \"b\")] c: u8 }", "`b` is used twice");
+        check("enum A { #[motes(skip)] B }", "takes only `rename`");
+        check("#[motes(bitmask(B = 1))] struct A(f32);", "around one integer");
+        check("#[motes(foreign)] struct A { b: u8 }", "a tuple struct with one field");
+        check("#[motes(foreign)] struct A(u8);", "has no reflection");
+    }
 }

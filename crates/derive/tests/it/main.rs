@@ -3,3 +3,5 @@
 #![forbid(unsafe_code)]
 
 mod derives;
+mod run_time;
+mod values;

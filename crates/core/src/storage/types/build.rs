@@ -18,6 +18,14 @@ impl Type {
     /// How deep run-time types may contain or extend each other.
     pub const MAX_DEPTH: usize = 64;
 
+    /// A type of its own whose values are those of a primitive, such as a unit.
+    pub fn primitive(name: &str, primitive: Primitive) -> Self {
+        let content = primitive.ty();
+        let parts = Parts::Fields(vec![Part { offset: 0, ty: content.clone(), default: None }]);
+        let shape = Shape::Primitive(primitive);
+        Self::new(Descriptor::new(name.into(), content.layout(), shape, Lifecycle::of_parts(parts)))
+    }
+
     /// An enum stored as an integer type. It needs a constant; all must fit, and differ in name.
     ///
     /// Its default is 0, and its values need not be constants.
