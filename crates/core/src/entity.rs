@@ -12,6 +12,9 @@ pub struct Entity(u64);
 /// Set in the index of every entity that is outside the simulation.
 pub(crate) const LOCAL_BIT: u32 = 1 << 30;
 
+/// The last generation of an index. Ids and vacant records use the bits above it.
+pub(crate) const MAX_GENERATION: u32 = (1 << 30) - 1;
+
 impl Entity {
     /// No entity. As a parent or scope, it stands for the root.
     pub const NULL: Self = Self(0);
@@ -54,7 +57,7 @@ impl Entity {
     /// The handle that gave these bits. Other bits give a handle that is not alive.
     #[inline]
     pub const fn from_bits(bits: u64) -> Self {
-        Self(bits)
+        if bits >> 32 > MAX_GENERATION as u64 { Self::NULL } else { Self(bits) }
     }
 }
 

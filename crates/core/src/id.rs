@@ -26,14 +26,13 @@ impl Id {
     /// The id of a component or tag.
     #[inline]
     pub const fn of(entity: Entity) -> Self {
-        let bits = entity.to_bits();
-        Self { first: if bits & FLAGS == 0 { bits } else { 0 }, second: Entity::NULL }
+        Self { first: entity.to_bits(), second: Entity::NULL }
     }
 
     /// The pair `(relationship, target)`.
     #[inline]
     pub const fn pair(relationship: Entity, target: Entity) -> Self {
-        Self { first: Self::of(relationship).first | PAIR, second: target }
+        Self { first: relationship.to_bits() | PAIR, second: target }
     }
 
     /// The component or tag, or a pair's relationship.

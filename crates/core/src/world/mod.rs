@@ -1,3 +1,122 @@
-//! The world.
+//! The world: the rules of the model, over a store.
 
-pub(crate) mod config;
+mod bootstrap;
+mod config;
+mod despawn;
+mod events;
+mod flush;
+mod insert;
+mod instantiate;
+mod names;
+mod observer;
+mod read;
+mod register;
+mod relations;
+mod remove;
+mod rules;
+mod snapshot;
+mod spawn;
+mod traits;
+mod write;
+
+pub use config::{ComponentConfig, Trait};
+pub use events::{Event, On};
+pub use flush::{MAX_CHAIN, MAX_JOB_NESTING};
+pub use observer::ObserverBuilder;
+pub use register::ComponentLayout;
+pub use snapshot::Snapshot;
+pub use spawn::Spawn;
+
+use crate::storage::{Allocator, Jobs, Store};
+use crate::{Entity, Error, ErrorKind};
+use foldhash::fast::FixedState;
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// All of a game's state: entities with their components, and the systems that run them.
+///
+/// An operation that returns an error has changed nothing, unless the error is that of a
+/// [job](crate::Commands::run) that the operation caused.
+pub struct World {
+    pub(crate) store: Store,
+    /// The simulation's, then the local one.
+    pub(crate) allocators: [Allocator; 2],
+    pub(crate) queue: Jobs,
+    pub(crate) flush: flush::Flush,
+    pub(crate) schedule: crate::system::Schedule,
+    /// Tells worlds apart, for the queries and snapshots that belong to one.
+    pub(crate) serial: u64,
+    types: register::Types,
+    listeners: events::Listeners,
+    /// The entities that have held themselves as an id, newest last.
+    singletons: Vec<Entity>,
+    /// Each `Box<T>` under its `TypeId`.
+    states: HashMap<TypeId, Box<dyn Any + Send>, FixedState>,
+    scratch: Scratch,
+}
+
+/// Buffers that operations borrow, so that a steady frame allocates nothing.
+#[derive(Default)]
+struct Scratch {
+    change: insert::Change,
+    notices: Vec<events::Notice>,
+    ids: Vec<(crate::Id, crate::storage::Place)>,
+    doomed: Vec<Entity>,
+}
+
+impl World {
+    /// A world with only the [built-in entities](crate::builtin).
+    pub fn new() -> Self {
+        static WORLDS: AtomicU64 = AtomicU64::new(0);
+        let mut world = Self {
+            store: Store::new(),
+            allocators: [Allocator::simulated(), Allocator::local()],
+            queue: Jobs::default(),
+            flush: flush::Flush::default(),
+            schedule: crate::system::Schedule::default(),
+            serial: WORLDS.fetch_add(1, Ordering::Relaxed),
+            types: register::Types::default(),
+            listeners: events::Listeners::default(),
+            singletons: Vec::new(),
+            states: HashMap::default(),
+            scratch: Scratch::default(),
+        };
+        world.bootstrap();
+        world
+    }
+
+    /// What a module keeps beside the entities, if [`World::state_mut`] has made it.
+    pub fn state<T: Send + 'static>(&self) -> Option<&T> {
+        self.states.get(&TypeId::of::<T>())?.downcast_ref()
+    }
+
+    /// What a module keeps beside the entities, one value per type. It is not part of the
+    /// simulation: a game's own state belongs in singletons.
+    pub fn state_mut<T: Default + Send + 'static>(&mut self) -> &mut T {
+        let state = self.states.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
+        state.downcast_mut().expect("each state is under its own type")
+    }
+
+    #[inline]
+    pub(crate) fn check_alive(&self, entity: Entity) -> crate::Result<()> {
+        if self.store.is_alive(entity) { Ok(()) } else { Err(dead(entity)) }
+    }
+}
+
+#[cold]
+pub(crate) fn dead(entity: Entity) -> Error {
+    Error::new(ErrorKind::Dead, format!("entity {entity} is not alive"))
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        self.tear_down();
+    }
+}

@@ -1,0 +1,60 @@
+//! A set of entity indices, one bit each.
+
+use super::Paged;
+use crate::entity::LOCAL_BIT;
+
+#[derive(Default)]
+pub(crate) struct Bits {
+    words: Paged<u32>,
+    len: usize,
+}
+
+#[inline]
+fn split(index: u32) -> (u32, u32) {
+    (((index & !LOCAL_BIT) / 32) | (index & LOCAL_BIT), 1 << (index % 32))
+}
+
+impl Bits {
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    #[inline]
+    pub(crate) fn contains(&self, index: u32) -> bool {
+        let (word, bit) = split(index);
+        self.words.get(word) & bit != 0
+    }
+
+    /// Returns whether the index is new.
+    #[inline]
+    pub(crate) fn insert(&mut self, index: u32) -> bool {
+        let (word, bit) = split(index);
+        let word = self.words.get_mut(word);
+        let new = *word & bit == 0;
+        *word |= bit;
+        self.len += usize::from(new);
+        new
+    }
+
+    #[inline]
+    pub(crate) fn remove(&mut self, index: u32) {
+        if !self.is_empty() && self.contains(index) {
+            let (word, bit) = split(index);
+            *self.words.get_mut(word) &= !bit;
+            self.len -= 1;
+        }
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = u32> {
+        self.words.iter().flat_map(|(word, bits)| {
+            let first = ((word & !LOCAL_BIT) * 32) | (word & LOCAL_BIT);
+            (0..32).filter(move |bit| bits >> bit & 1 != 0).map(move |bit| first + bit)
+        })
+    }
+
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.words.copy_from(&other.words);
+        self.len = other.len;
+    }
+}

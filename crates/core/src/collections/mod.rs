@@ -1,0 +1,11 @@
+//! Small containers that know nothing of worlds.
+
+mod bits;
+mod paged;
+mod small_map;
+mod type_map;
+
+pub(crate) use bits::Bits;
+pub(crate) use paged::Paged;
+pub(crate) use small_map::SmallMap;
+pub(crate) use type_map::TypeMap;

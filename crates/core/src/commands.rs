@@ -1,0 +1,262 @@
+//! Queuing changes, for while the world is borrowed.
+
+use crate::builtin::CHILD_OF;
+use crate::storage::{Allocator, Bundle, Jobs, Store};
+use crate::{AnyId, Component, Entity, ErrorKind, Result, Spawn, Value, World};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+/// Set in the index of a handle that stands for an entity yet to be spawned.
+const PENDING_BIT: u32 = 1 << 31;
+
+/// Queues changes. They are made in order, each with its events, as if called one by one.
+///
+/// A command on a dead entity is dropped, and a child given to a dead parent is deleted. Any other
+/// failure goes to the world's [error handler](World::set_error_handler), and the queue goes on.
+pub struct Commands<'a> {
+    jobs: &'a mut Jobs,
+    handles: Handles<'a>,
+}
+
+enum Handles<'a> {
+    Final(&'a Store, &'a mut [Allocator; 2]),
+    /// The next pending handle of a buffer.
+    Pending(&'a mut Entity),
+}
+
+/// Commands that are recorded apart from any world, on any thread, for [`World::apply`].
+///
+/// Its spawns return pending handles. They serve in this buffer's commands, as the entity or in an id,
+/// until it is applied; anywhere else they are not alive.
+pub struct CommandBuffer {
+    jobs: Jobs,
+    next: Entity,
+}
+
+impl CommandBuffer {
+    /// An empty buffer.
+    pub fn new() -> Self {
+        static BUFFERS: AtomicU32 = AtomicU32::new(0);
+        const FIRST: u32 = 1 << 29;
+        Self::numbered(FIRST + BUFFERS.fetch_add(1, Ordering::Relaxed) % FIRST)
+    }
+
+    /// A buffer whose pending handles have this generation.
+    pub(crate) fn numbered(number: u32) -> Self {
+        Self { jobs: Jobs::default(), next: Entity::new(PENDING_BIT, number) }
+    }
+
+    /// Queues changes in the buffer.
+    #[inline]
+    pub fn commands(&mut self) -> Commands<'_> {
+        Commands { jobs: &mut self.jobs, handles: Handles::Pending(&mut self.next) }
+    }
+
+    /// Whether no command waits in it.
+    pub fn is_empty(&self) -> bool {
+        self.jobs.is_empty()
+    }
+}
+
+impl Default for CommandBuffer {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// The entities that the pending handles of the buffer being applied have become.
+#[derive(Default)]
+pub(crate) struct Pending {
+    generation: u32,
+    spawned: Vec<Entity>,
+}
+
+impl Pending {
+    #[inline]
+    fn resolve(&self, entity: Entity) -> Entity {
+        if entity.index() & PENDING_BIT == 0 || entity.generation() != self.generation {
+            return entity;
+        }
+        self.spawned.get((entity.index() & !PENDING_BIT) as usize).copied().unwrap_or(entity)
+    }
+}
+
+impl World {
+    #[inline]
+    pub(crate) fn commands(&mut self) -> Commands<'_> {
+        Commands::new(&mut self.queue, &self.store, &mut self.allocators)
+    }
+
+    /// Queues changes, and then makes them.
+    pub fn defer<T>(&mut self, record: impl FnOnce(&mut Commands<'_>) -> T) -> Result<T> {
+        let result = record(&mut self.commands());
+        self.settled(Ok(result))
+    }
+
+    /// Makes the changes in a buffer, and leaves it empty.
+    pub fn apply(&mut self, buffer: &mut CommandBuffer) -> Result<()> {
+        self.settled(Ok(()))?;
+        let generation = buffer.next.generation();
+        buffer.next = Entity::new(PENDING_BIT, generation);
+        let outer =
+            std::mem::replace(&mut self.flush.pending, Pending { generation, spawned: Vec::new() });
+        std::mem::swap(&mut self.queue, &mut buffer.jobs);
+        self.queue.push(|world| {
+            world.flush.pending = outer;
+            Ok(())
+        });
+        self.settled(Ok(()))
+    }
+}
+
+impl<'a> Commands<'a> {
+    #[inline]
+    pub(crate) fn new(
+        jobs: &'a mut Jobs,
+        store: &'a Store,
+        allocators: &'a mut [Allocator; 2],
+    ) -> Self {
+        Self { jobs, handles: Handles::Final(store, allocators) }
+    }
+
+    /// Queues a change to an entity. It is dropped if that, or an entity in its id, is dead by then.
+    #[inline]
+    fn push(
+        &mut self,
+        entity: Entity,
+        change: impl FnOnce(&mut World, Entity) -> Result<()> + Send + 'static,
+    ) {
+        self.jobs.push(move |world| {
+            let entity = world.flush.pending.resolve(entity);
+            match change(world, entity) {
+                Err(error) if error.kind() != ErrorKind::Dead => world.report(error),
+                _ => {}
+            }
+            Ok(())
+        });
+    }
+
+    #[inline]
+    fn push_with_id(
+        &mut self,
+        entity: Entity,
+        id: AnyId,
+        change: impl FnOnce(&mut World, Entity, AnyId) -> Result<()> + Send + 'static,
+    ) {
+        self.push(entity, move |world, entity| {
+            let id = id.map(|half| world.flush.pending.resolve(half));
+            change(world, entity, id)
+        });
+    }
+
+    /// Queues [`World::spawn`]. The handle is final, except in a parallel loop or a [`CommandBuffer`].
+    #[inline]
+    pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
+        let handle = self.reserve(&Spawn::new());
+        self.push(Entity::NULL, move |world, _| {
+            spawn_reserved(world, handle, &Spawn::new(), bundle)
+        });
+        handle
+    }
+
+    /// Queues [`World::spawn_with`].
+    pub fn spawn_with<B: Bundle>(&mut self, how: &Spawn<'_>, bundle: B) -> Entity {
+        let (handle, mut how) = (self.reserve(how), how.to_static());
+        self.push(Entity::NULL, move |world, _| {
+            how.map(|entity| world.flush.pending.resolve(entity));
+            spawn_reserved(world, handle, &how, bundle)
+        });
+        handle
+    }
+
+    #[inline]
+    fn reserve(&mut self, how: &Spawn<'_>) -> Entity {
+        match &mut self.handles {
+            Handles::Final(store, allocators) => {
+                allocators[usize::from(how.is_local(store))].take()
+            }
+            Handles::Pending(next) => {
+                let after = Entity::new(next.index() + 1, next.generation());
+                std::mem::replace(next, after)
+            }
+        }
+    }
+
+    /// Queues [`World::despawn`].
+    #[inline]
+    pub fn despawn(&mut self, entity: Entity) {
+        self.push(entity, World::despawn);
+    }
+
+    /// Queues [`World::set`].
+    #[inline]
+    pub fn set<B: Bundle>(&mut self, entity: Entity, bundle: B) {
+        self.push(entity, move |world, entity| world.set(entity, bundle));
+    }
+
+    /// Queues [`World::set_id`].
+    pub fn set_id<C: Component>(&mut self, entity: Entity, id: impl Into<AnyId>, value: C) {
+        self.set_value(entity, id, Value::new(value));
+    }
+
+    /// Queues [`World::set_value`].
+    pub fn set_value(&mut self, entity: Entity, id: impl Into<AnyId>, value: Value) {
+        self.push_with_id(entity, id.into(), |world, entity, id| {
+            world.set_value(entity, id, value)
+        });
+    }
+
+    /// Queues [`World::add`].
+    #[inline]
+    pub fn add(&mut self, entity: Entity, id: impl Into<AnyId>) {
+        self.push_with_id(entity, id.into(), |world, entity, id| {
+            let id = id.register(world)?;
+            match id.target() {
+                Some(parent) if id.first() == CHILD_OF && !world.is_alive(parent) => {
+                    world.despawn(entity)
+                }
+                _ => world.add(entity, id),
+            }
+        });
+    }
+
+    /// Queues [`World::remove`].
+    #[inline]
+    pub fn remove(&mut self, entity: Entity, id: impl Into<AnyId>) {
+        self.push_with_id(entity, id.into(), World::remove);
+    }
+
+    /// Queues [`World::modified`].
+    pub fn modified(&mut self, entity: Entity, id: impl Into<AnyId>) {
+        self.push_with_id(entity, id.into(), World::modified);
+    }
+
+    /// Queues a *job*, which can do anything. Each of its operations is complete, with all its
+    /// consequences, when it returns. A job's error goes to whoever started the outermost operation;
+    /// in a system, to the error handler.
+    pub fn run(&mut self, job: impl FnOnce(&mut World) -> Result<()> + Send + 'static) {
+        self.jobs.push(|world| world.immediately(job));
+    }
+}
+
+#[inline]
+fn spawn_reserved<B: Bundle>(
+    world: &mut World,
+    handle: Entity,
+    how: &Spawn<'_>,
+    bundle: B,
+) -> Result<()> {
+    if handle.index() & PENDING_BIT != 0 {
+        let spawned = world.spawn_with(how, bundle);
+        let (all, at) =
+            (&mut world.flush.pending.spawned, (handle.index() & !PENDING_BIT) as usize);
+        // A spawn that failed or panicked leaves its handle dead.
+        all.resize(at, handle);
+        all.push(*spawned.as_ref().unwrap_or(&handle));
+        return spawned.map(drop);
+    }
+    let spawned = world.spawn_as(how, bundle, Some(handle));
+    if spawned.is_err() && !world.is_alive(handle) {
+        world.allocators[usize::from(handle.is_local())].release(handle);
+    }
+    spawned.map(drop)
+}

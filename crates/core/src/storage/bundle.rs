@@ -1,0 +1,234 @@
+//! Sets of components whose types are known at compile time, and spawning them straight into a table.
+
+use super::types::{Component, Value};
+use super::{Allocator, InfoIdx, Location, Store, Table, TableFlags, TableIdx, Traits};
+use crate::{Entity, Result, World};
+use std::any::TypeId;
+
+/// A component, or a tuple of bundles. If a type occurs twice, the later value counts.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component or a tuple of components",
+    note = "put `#[derive(Component)]` on the type"
+)]
+pub trait Bundle: Parts {}
+
+impl<B: Parts> Bundle for B {}
+
+/// How a bundle comes apart. Other crates can't name this, so can't implement it.
+pub trait Parts: Sized + Send + Sync + 'static {
+    /// The start of each part's column.
+    #[doc(hidden)]
+    type Cursor: Copy;
+
+    /// Registers each part's type, in order.
+    #[doc(hidden)]
+    fn register(world: &mut World, components: &mut Vec<Entity>) -> Result<()>;
+
+    #[doc(hidden)]
+    fn cursor(next_column: &mut impl FnMut() -> *mut u8) -> Self::Cursor;
+
+    /// # Safety
+    /// The cursor has a column of each part's type that takes any room, with room for `row`.
+    #[doc(hidden)]
+    unsafe fn write(self, cursor: Self::Cursor, row: usize);
+
+    #[doc(hidden)]
+    fn into_values(self, values: &mut Vec<Value>);
+
+    #[doc(hidden)]
+    fn set_on(self, world: &mut World, entity: Entity) -> Result<()> {
+        world.set_bundle(entity, self)
+    }
+}
+
+impl<C: Component> Parts for C {
+    type Cursor = *mut C;
+
+    fn register(world: &mut World, components: &mut Vec<Entity>) -> Result<()> {
+        world.component::<C>().map(|component| components.push(component))
+    }
+
+    #[inline]
+    fn cursor(next_column: &mut impl FnMut() -> *mut u8) -> *mut C {
+        if size_of::<C>() == 0 { std::ptr::dangling_mut() } else { next_column().cast() }
+    }
+
+    #[inline]
+    unsafe fn write(self, cursor: *mut C, row: usize) {
+        // SAFETY: the caller's promise.
+        unsafe { cursor.add(row).write(self) }
+    }
+
+    fn into_values(self, values: &mut Vec<Value>) {
+        values.push(Value::new(self));
+    }
+
+    #[inline]
+    fn set_on(self, world: &mut World, entity: Entity) -> Result<()> {
+        world.set_component(entity, self)
+    }
+}
+
+macro_rules! tuple_parts {
+    ($($part:ident $at:tt)*) => {
+        #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
+        impl<$($part: Bundle),*> Parts for ($($part,)*) {
+            type Cursor = ($($part::Cursor,)*);
+
+            fn register(world: &mut World, components: &mut Vec<Entity>) -> Result<()> {
+                $($part::register(world, components)?;)*
+                Ok(())
+            }
+
+            #[inline]
+            fn cursor(next_column: &mut impl FnMut() -> *mut u8) -> Self::Cursor {
+                ($($part::cursor(next_column),)*)
+            }
+
+            #[inline]
+            unsafe fn write(self, cursor: Self::Cursor, row: usize) {
+                // SAFETY: the caller's promise.
+                unsafe { $(self.$at.write(cursor.$at, row);)* }
+            }
+
+            fn into_values(self, values: &mut Vec<Value>) {
+                $(self.$at.into_values(values);)*
+            }
+        }
+    };
+}
+
+crate::tuples::for_each_tuple!(tuple_parts);
+
+/// The table of one bundle type, for bundles that are spawned with no more ado.
+pub(super) struct Plan {
+    /// None if they need more: side stores, traits or callbacks.
+    table: Option<TableIdx>,
+    /// The column of each part that takes any room.
+    columns: Box<[u32]>,
+}
+
+impl Plan {
+    #[inline]
+    fn cursor<B: Bundle>(&self, table: &Table) -> B::Cursor {
+        let mut columns = self.columns.iter();
+        // SAFETY: the plan has a column of its table for each part that asks for one.
+        B::cursor(&mut || unsafe {
+            table.columns.get_unchecked(*columns.next().unwrap_unchecked() as usize).1.cell(0)
+        })
+    }
+}
+
+/// Counts the rows written so far, and makes entities of them even if the iterator panics.
+struct Batch<'a> {
+    store: &'a mut Store,
+    allocator: &'a mut Allocator,
+    table: TableIdx,
+    end: usize,
+}
+
+impl Drop for Batch<'_> {
+    fn drop(&mut self) {
+        let (records, table) =
+            (&mut self.store.records, &mut self.store.tables[self.table.0 as usize]);
+        let next = |table: &Table| Location { table: self.table, row: table.entities.len() as u32 };
+        while table.entities.len() < self.end && self.allocator.has_freed() {
+            let entity = self.allocator.take();
+            records.occupy(entity, next(table));
+            table.entities.push(entity);
+        }
+        let fresh = self.allocator.take_fresh(self.end - table.entities.len());
+        records.occupy_fresh(fresh.clone(), next(table));
+        table.entities.extend(fresh.map(|index| Entity::new(index, 0)));
+        table.version += 1;
+        self.store.version += 1;
+    }
+}
+
+impl Store {
+    /// Whether bundles of this type can be spawned directly; unknown until [`Store::plan_bundle`].
+    #[inline]
+    pub(crate) fn spawns_directly<B: Bundle>(&self) -> Option<bool> {
+        self.bundles.get(TypeId::of::<B>()).map(|plan| plan.table.is_some())
+    }
+
+    /// Registers a bundle's types, and works out how to spawn it.
+    #[cold]
+    pub(crate) fn plan_bundle<B: Bundle>(world: &mut World) -> Result<()> {
+        let mut components = Vec::new();
+        B::register(world, &mut components)?;
+        let plan = world.store.plan_for(&components);
+        world.store.bundles.insert(TypeId::of::<B>(), plan);
+        Ok(())
+    }
+
+    /// A Rust type's component is permanent and keeps that type, so its columns fit the parts.
+    fn plan_for(&mut self, components: &[Entity]) -> Plan {
+        let infos: Vec<InfoIdx> = components.iter().map(|&c| self.ensure_info(c)).collect();
+        let special = Traits::SIDE_STORED | Traits::ENTANGLED | Traits::RESTRICTED;
+        let is_direct = |(at, &info): (usize, &InfoIdx)| {
+            !self.info(info).has(special) && !infos[..at].contains(&info)
+        };
+        let is_direct = infos.iter().enumerate().all(is_direct);
+        let table = is_direct.then(|| self.find_or_make_table(false, infos.clone()));
+        let table = table.filter(|&table| !self.table(table).is(TableFlags::LISTENED));
+        let columns = table.iter().map(|&table| self.table(table)).flat_map(|table| {
+            let columns = infos.iter().filter_map(|&info| table.column_index(info));
+            columns.filter(|&column| table.columns[column as usize].1.ty().layout().size() > 0)
+        });
+        Plan { table, columns: columns.collect() }
+    }
+
+    /// Spawns a simulated entity if the bundle [can be spawned directly](Store::spawns_directly).
+    #[inline]
+    pub(crate) fn spawn_directly<B: Bundle>(
+        &mut self,
+        bundle: B,
+        handle: impl FnOnce() -> Entity,
+    ) -> Result<Entity, B> {
+        let Some(plan @ &Plan { table: Some(at), .. }) = self.bundles.get(TypeId::of::<B>()) else {
+            return Err(bundle);
+        };
+        let (table, entity) = (&mut self.tables[at.0 as usize], handle());
+        let row = table.reserve(1);
+        self.version += 1;
+        self.records.occupy(entity, Location { table: at, row: row as u32 });
+        // SAFETY: there is room, and the plan was made for `B`, whose parts are the table's ids.
+        unsafe {
+            bundle.write(plan.cursor::<B>(table), row);
+            table.push(entity);
+        }
+        Ok(entity)
+    }
+
+    /// Makes room for bundles that can be spawned directly.
+    pub(crate) fn reserve_rows<B: Bundle>(&mut self, additional: usize) {
+        if let Some(at) = self.bundles.get(TypeId::of::<B>()).and_then(|plan| plan.table) {
+            self.tables[at.0 as usize].reserve(additional);
+            self.version += 1;
+        }
+    }
+
+    /// Spawns as many bundles as the iterator promises, if they can be spawned directly.
+    pub(crate) fn spawn_batch_directly<B: Bundle>(
+        &mut self,
+        bundles: &mut impl Iterator<Item = B>,
+        allocator: &mut Allocator,
+    ) -> &[Entity] {
+        let promised = bundles.size_hint().0;
+        self.reserve_rows::<B>(promised);
+        let Some(plan @ &Plan { table: Some(at), .. }) = self.bundles.get(TypeId::of::<B>()) else {
+            return &[];
+        };
+        let (cursor, start) = (plan.cursor::<B>(self.table(at)), self.table(at).entities.len());
+        let mut batch = Batch { store: self, allocator, table: at, end: start };
+        for row in start..start + promised {
+            let Some(bundle) = bundles.next() else { break };
+            // SAFETY: room for `promised` rows was reserved, and the plan was made for `B`.
+            unsafe { bundle.write(cursor, row) };
+            batch.end = row + 1;
+        }
+        drop(batch);
+        &self.table(at).entities[start..]
+    }
+}

@@ -1,0 +1,355 @@
+//! Structural changes: entities that come and go, and the ids they gain and lose.
+
+use super::column::{Column, Fate};
+use super::links::End;
+use super::side::Side;
+use super::types::Value;
+use super::{Incoming, InfoIdx, Location, Place, Store, TableIdx, Ties};
+use crate::{Entity, Id};
+
+/// An id that an entity is about to get.
+pub(crate) struct Addition {
+    pub(crate) id: Id,
+    pub(crate) place: Place,
+    /// Present exactly if the id has a type.
+    pub(crate) value: Option<Value>,
+    /// It counts as a `set`, and not only as an `add`.
+    pub(crate) is_set: bool,
+}
+
+impl Store {
+    /// Brings a reserved handle to life, without ids.
+    #[inline]
+    pub(crate) fn spawn_bare(&mut self, entity: Entity) {
+        let at = TableIdx::bare(entity.is_local());
+        let table = &mut self.tables[at.0 as usize];
+        let row = table.reserve(1) as u32;
+        self.records.occupy(entity, Location { table: at, row });
+        // SAFETY: there is room, and the bare tables have no columns.
+        unsafe { table.push(entity) };
+        self.version += 1;
+    }
+
+    /// Brings a reserved handle to life with clones of a row's values, as far as they are
+    /// [copied by row](Store::is_copied_by_row). If a clone panics, the entity is bare.
+    #[inline]
+    pub(crate) fn spawn_copy(&mut self, entity: Entity, of: Location, prefab: bool) {
+        let at = self.table_of_copies(of.table, entity.is_local(), prefab);
+        let row = self.tables[at.0 as usize].reserve(1);
+        self.version += 1;
+        let (from, to) = (&self.tables[of.table.0 as usize], &self.tables[at.0 as usize]);
+        assert!((of.row as usize) < from.entities.len());
+        let mut originals = from.columns.iter();
+        for (done, (info, column)) in to.columns.iter().enumerate() {
+            let (_, original) = originals.find(|(of, _)| of == info).expect("copies have less");
+            let (ty, value) = (column.ty(), original.cell(of.row as usize));
+            if ty.is_copy() {
+                // SAFETY: the row is reserved, and one info's columns have one type.
+                unsafe { column.copy_in(row, value) };
+                continue;
+            }
+            assert!(ty.has_clone(), "{} is not Clone", ty.name());
+            // SAFETY: as above.
+            if self.caught.run(|| unsafe { ty.clone_value(value, column.cell(row)) }).is_none() {
+                for (_, column) in &to.columns[..done] {
+                    // SAFETY: these cells were initialised above, and belong to no row.
+                    unsafe { column.drop_cells(row..row + 1, &mut self.caught) };
+                }
+                return self.spawn_bare(entity);
+            }
+        }
+        self.records.occupy(entity, Location { table: at, row: row as u32 });
+        // SAFETY: there is room, and each cell was initialised above.
+        unsafe { self.tables[at.0 as usize].push(entity) };
+    }
+
+    /// Drops an entity's row. Whatever else mentions it must be gone.
+    #[inline]
+    pub(crate) fn remove_row(&mut self, entity: Entity) {
+        let Some(at) = self.locate(entity) else { return };
+        let (row, caught) = (at.row as usize, &mut self.caught);
+        // SAFETY: each value of the row is dropped, and no panic escapes.
+        let moved = unsafe {
+            self.tables[at.table.0 as usize]
+                .swap_remove(row, |_, column| column.drop_cells(row..row + 1, caught))
+        };
+        if let Some(moved) = moved {
+            self.records.relocate(moved, at);
+        }
+        self.records.vacate(entity);
+        self.version += 1;
+    }
+
+    /// Drops an entity with all that it holds. No other entity may hold an id that mentions it.
+    #[inline]
+    pub(crate) fn destroy(&mut self, entity: Entity) {
+        let ties = self.ties(entity);
+        if ties & Ties::HIERARCHY != 0 {
+            self.clear_side(entity, Self::HIERARCHY);
+        }
+        if ties & !Ties::HIERARCHY != 0 {
+            self.cut_other_ties(entity, ties);
+        }
+        self.ties.clear(entity);
+        self.remove_row(entity);
+        if let Some(info) = (ties & Ties::INFO != 0).then(|| self.info_of(entity)).flatten() {
+            self.retire(info);
+        }
+    }
+
+    fn cut_other_ties(&mut self, entity: Entity, ties: u32) {
+        let mut stores = ties & Ties::STORES;
+        while stores != 0 {
+            let group = stores.trailing_zeros() as usize;
+            (0..self.tied[group].len())
+                .for_each(|at| self.clear_side(entity, self.tied[group][at]));
+            stores &= stores - 1;
+        }
+        if ties & Ties::NAMED != 0 {
+            let range = usize::from(entity.is_local());
+            self.names[range].remove(entity.index());
+            self.aliases[range].remove(entity.index());
+        }
+    }
+
+    #[inline]
+    fn clear_side(&mut self, entity: Entity, info: InfoIdx) {
+        let info = &mut self.infos[info.0 as usize];
+        let range = info.range_for(entity);
+        let Some(side) = &mut info.sides[range] else { return };
+        let fate = &mut Fate::Dropped(&mut self.caught);
+        side.remove(entity.index(), fate);
+        while let Some(link) = side.links.first(End::Source, entity.index()) {
+            side.links.remove(link, fate);
+        }
+        info.version += 1;
+    }
+
+    /// The side store for an entity's data, which is about to change.
+    #[inline]
+    fn side_mut(&mut self, entity: Entity, at: InfoIdx) -> &mut Side {
+        let range = self.info(at).range_for(entity);
+        self.ties.add(entity, self.info(at).tie);
+        self.side_in(at, range)
+    }
+
+    #[inline]
+    pub(super) fn side_in(&mut self, at: InfoIdx, range: usize) -> &mut Side {
+        let info = &mut self.infos[at.0 as usize];
+        info.version += 1;
+        self.version += 1;
+        let is_tied = info.sides[1 - range].is_some();
+        info.sides[range].get_or_insert_with(|| {
+            self.tied[info.tie.trailing_zeros() as usize].extend((!is_tied).then_some(at));
+            Box::default()
+        })
+    }
+
+    /// Gives a live entity an id that it lacks, with a value exactly if the id has a type.
+    #[inline]
+    pub(crate) fn attach(&mut self, entity: Entity, place: Place, value: Option<impl Incoming>) {
+        match place {
+            Place::Table(info) => self.attach_in_table(entity, info, value),
+            Place::Side(info) => self.attach_beside(entity, info, value),
+            Place::Link(info, target) => {
+                let id = Id::pair(self.info(info).id.first(), target);
+                let typed = value.and_then(|value| Some((self.data_of(id)?.clone(), value)));
+                let link = self.link(entity, info, target);
+                if let Some((ty, value)) = typed {
+                    self.side_mut(entity, info).links.give_value(link, &ty, value);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn attach_beside(&mut self, entity: Entity, at: InfoIdx, value: Option<impl Incoming>) {
+        self.side_mut(entity, at);
+        let info = &mut self.infos[at.0 as usize];
+        let side = info.sides[info.range_for(entity)].as_mut().expect("it was just made");
+        match (&info.data, value) {
+            (Some(ty), Some(value)) => side.insert_value(entity.index(), ty, value),
+            (None, None) => side.insert_tag(entity.index()),
+            _ => panic!("an id has a value exactly if it has a type"),
+        }
+    }
+
+    /// Adds a pair without a value between live entities, and returns the link.
+    #[inline]
+    pub(crate) fn link(&mut self, source: Entity, by: InfoIdx, target: Entity) -> u32 {
+        self.ties.add(target, self.info(by).tie);
+        self.follow_parent(source, by, target);
+        self.side_mut(source, by).links.insert(source.index(), target.index())
+    }
+
+    /// Names are indexed by parent.
+    #[inline]
+    fn follow_parent(&mut self, child: Entity, by: InfoIdx, parent: Entity) {
+        if by == Self::HIERARCHY && self.ties(child) & Ties::NAMED != 0 {
+            self.names[usize::from(child.is_local())].reparent(child.index(), parent.index());
+        }
+    }
+
+    #[inline]
+    fn attach_in_table(&mut self, entity: Entity, info: InfoIdx, value: Option<impl Incoming>) {
+        let from = self.locate(entity).expect("the entity is alive");
+        let to = self.neighbour(from.table, info);
+        let table = self.table(to);
+        let column = table.column_index(info).map(|column| column as usize);
+        let fits = match (column, &value) {
+            (Some(column), Some(value)) => value.is(table.columns[column].1.ty()),
+            (column, value) => column.is_none() && value.is_none(),
+        };
+        assert!(fits && table.infos.len() > self.table(from.table).infos.len());
+        // SAFETY: the new table has all of the old one's columns, and at most one more, which is
+        // initialised here with a value of its type.
+        unsafe {
+            let row = self.move_row(entity, from, to, |_, _| ());
+            if let (Some(column), Some(value)) = (column, value) {
+                value.move_to(self.table(to).columns[column].1.cell(row));
+            }
+        }
+    }
+
+    /// Gives a live entity several ids that it lacks, in one move, and takes their values.
+    pub(crate) fn attach_all(&mut self, entity: Entity, additions: &mut [Addition]) {
+        let in_table = |addition: &Addition| matches!(addition.place, Place::Table(_));
+        let infos = additions.iter().filter(|a| in_table(a)).map(|a| a.place.info());
+        let from = self.locate(entity).expect("the entity is alive");
+        let to = self.table_with(from.table, infos);
+        if to != from.table {
+            let (old, new) = (self.table(from.table), self.table(to));
+            let mut filled = old.columns.len();
+            for addition in additions.iter().filter(|a| in_table(a)) {
+                let column = new.column_index(addition.place.info());
+                let ty = column.map(|column| new.columns[column as usize].1.ty());
+                assert!(ty == addition.value.as_ref().map(Value::ty), "a value has another type");
+                filled += usize::from(ty.is_some());
+            }
+            assert!(filled == new.columns.len());
+            // SAFETY: the new table has the old one's columns, and one for each value, of its type.
+            unsafe {
+                let row = self.move_row(entity, from, to, |_, _| ());
+                let new = self.table(to);
+                for addition in additions.iter_mut().filter(|a| in_table(a)) {
+                    let column = new.column_index(addition.place.info());
+                    if let (Some(column), Some(value)) = (column, addition.value.take()) {
+                        value.move_to(new.columns[column as usize].1.cell(row));
+                    }
+                }
+            }
+        }
+        for addition in additions.iter_mut().filter(|a| !in_table(a)) {
+            self.attach(entity, addition.place, addition.value.take());
+        }
+    }
+
+    /// Takes an id from an entity that owns it. Its value is dropped, unless there is a place `into`.
+    #[inline]
+    pub(crate) fn detach(
+        &mut self,
+        entity: Entity,
+        place: Place,
+        into: Option<&mut Option<Value>>,
+    ) {
+        let mut caught = std::mem::take(&mut self.caught);
+        let fate = &mut into.map_or(Fate::Dropped(&mut caught), Fate::Taken);
+        match place {
+            Place::Table(info) => self.detach_from_table(entity, info, fate),
+            Place::Side(info) => self.side_mut(entity, info).remove(entity.index(), fate),
+            Place::Link(info, target) => {
+                let links = &mut self.side_mut(entity, info).links;
+                if let Some(link) = links.find(entity.index(), target.index()) {
+                    links.remove(link, fate);
+                    self.follow_parent(entity, info, Entity::NULL);
+                }
+            }
+        }
+        self.caught = caught;
+    }
+
+    #[inline]
+    fn detach_from_table(&mut self, entity: Entity, info: InfoIdx, fate: &mut Fate<'_>) {
+        let from = self.locate(entity).expect("the entity is alive");
+        let to = self.neighbour(from.table, info);
+        assert!(self.table(to).infos.len() < self.table(from.table).infos.len());
+        // SAFETY: the new table has no column that the old one lacks. `dispose` doesn't panic.
+        unsafe { self.move_row(entity, from, to, |column, row| fate.dispose(column, row)) };
+        if self.is_off(entity, Place::Table(info)) {
+            self.side_mut(entity, info).off.remove(entity.index());
+        }
+    }
+
+    /// Moves an entity's row to another table, and returns its number there.
+    ///
+    /// # Safety
+    /// One table's ids include the other's. `left` must move out or drop each value that has no
+    /// column in `to`, without a panic. The caller initialises the cells that had none in `from`.
+    #[inline]
+    unsafe fn move_row(
+        &mut self,
+        entity: Entity,
+        from: Location,
+        to: TableIdx,
+        mut left: impl FnMut(&Column, usize),
+    ) -> usize {
+        let tables = self.tables.get_disjoint_mut([from.table.0 as usize, to.0 as usize]);
+        let [old, new] = tables.expect("a row moves between two tables");
+        let (old_row, new_row) = (from.row as usize, new.reserve(1));
+        let grows = new.columns.len() > old.columns.len();
+        // Both tables order their columns alike, so one pass pairs them.
+        let mut columns = new.columns.iter().peekable();
+        // SAFETY: each value is moved to its info's column, which has its type, or handed to `left`.
+        let moved = unsafe {
+            old.swap_remove(old_row, |info, column| {
+                let kept = match grows {
+                    true => columns.find(|(of, _)| *of == info),
+                    false => columns.next_if(|(of, _)| *of == info),
+                };
+                match kept {
+                    Some((_, kept)) => kept.copy_in(new_row, column.cell(old_row)),
+                    None => left(column, old_row),
+                }
+            })
+        };
+        // SAFETY: room was reserved, and the caller initialises the rest.
+        unsafe { new.push(entity) };
+        if let Some(moved) = moved {
+            self.records.relocate(moved, from);
+        }
+        self.records.relocate(entity, Location { table: to, row: new_row as u32 });
+        self.version += 1;
+        new_row
+    }
+
+    /// Switches an id that the entity owns on or off.
+    pub(crate) fn toggle(&mut self, entity: Entity, place: Place, on: bool) {
+        let side = self.side_mut(entity, place.info());
+        let (bits, index) = match place {
+            Place::Link(_, target) => match side.links.find(entity.index(), target.index()) {
+                Some(link) => (&mut side.links.off, link),
+                None => return,
+            },
+            _ => (&mut side.off, entity.index()),
+        };
+        if on { bits.remove(index) } else { _ = bits.insert(index) }
+    }
+
+    /// Overwrites a value that the entity owns.
+    #[inline]
+    pub(crate) fn overwrite<V: Incoming>(&mut self, entity: Entity, place: Place, value: V) {
+        let held = self.owned(entity, place).expect("the entity owns the id");
+        let (ty, cell) = (held.ty().expect("the id has a value"), held.cell());
+        assert!(value.is(ty), "the id holds {}", ty.name());
+        // SAFETY: the cell holds a value of that type, and the store is borrowed exclusively. It is
+        // initialised again before any user code runs.
+        let old = unsafe {
+            let old = ty.needs_drop().then(|| Value::read_from(ty, cell));
+            value.move_to(cell);
+            old
+        };
+        if let Some(old) = old {
+            self.caught.run(|| drop(old));
+        }
+    }
+}

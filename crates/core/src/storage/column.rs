@@ -1,0 +1,360 @@
+//! Arrays of one type that is known only at run time.
+
+use super::types::{Type, Value, ValueRef};
+use crate::{Error, ErrorKind, Result};
+use std::alloc::{self, Layout};
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::{self, NonNull};
+
+/// Holds the first panic of a user's callback, `Clone` or `Drop` until the world is whole again.
+#[derive(Default)]
+pub(crate) struct Caught(Option<Box<dyn Any + Send>>);
+
+impl Caught {
+    #[inline]
+    pub(crate) fn run<R>(&mut self, user_code: impl FnOnce() -> R) -> Option<R> {
+        catch_unwind(AssertUnwindSafe(user_code)).map_err(|panic| self.keep(panic)).ok()
+    }
+
+    #[cold]
+    pub(crate) fn keep(&mut self, panic: Box<dyn Any + Send>) {
+        self.0.get_or_insert(panic);
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// Lets the panic go on, unless the thread is unwinding already.
+    pub(crate) fn resume(&mut self) {
+        if let Some(panic) = self.0.take()
+            && !std::thread::panicking()
+        {
+            std::panic::resume_unwind(panic);
+        }
+    }
+}
+
+/// A value on its way into storage.
+///
+/// # Safety
+/// If `is(ty)`, `move_to` must initialise a value of `ty`, and must not panic.
+pub(crate) unsafe trait Incoming {
+    fn is(&self, ty: &Type) -> bool;
+
+    /// # Safety
+    /// `cell` is valid for writing a value of a type for which `is` holds.
+    unsafe fn move_to(self, cell: *mut u8);
+}
+
+/// A value whose type is known at compile time.
+pub(crate) struct Typed<T>(pub(crate) T);
+
+// SAFETY: `Type::is` guarantees the layout and the drop function of `T`.
+unsafe impl<T: 'static> Incoming for Typed<T> {
+    #[inline]
+    fn is(&self, ty: &Type) -> bool {
+        ty.is::<T>()
+    }
+
+    #[inline]
+    unsafe fn move_to(self, cell: *mut u8) {
+        // SAFETY: the caller's promise.
+        unsafe { cell.cast::<T>().write(self.0) }
+    }
+}
+
+// SAFETY: a `Value` holds a value of its type.
+unsafe impl Incoming for Value {
+    #[inline]
+    fn is(&self, ty: &Type) -> bool {
+        self.ty() == ty
+    }
+
+    #[inline]
+    unsafe fn move_to(self, cell: *mut u8) {
+        // SAFETY: the caller's promise.
+        unsafe { Value::move_to(self, cell) }
+    }
+}
+
+/// Room for values of one type. Its owner knows which cells are initialised, and drops them.
+pub(super) struct Column {
+    data: NonNull<u8>,
+    size: usize,
+    capacity: usize,
+    needs_drop: bool,
+    ty: Type,
+}
+
+// SAFETY: values of every `Type` are `Send` and `Sync`, and the column owns its allocation.
+unsafe impl Send for Column {}
+// SAFETY: as above.
+unsafe impl Sync for Column {}
+
+impl Column {
+    pub(super) fn new(ty: Type) -> Self {
+        let (size, needs_drop) = (ty.layout().size(), ty.needs_drop());
+        Self { data: dangling(&ty), size, capacity: 0, needs_drop, ty }
+    }
+
+    #[inline]
+    pub(super) fn ty(&self) -> &Type {
+        &self.ty
+    }
+
+    /// The address of a cell, which is valid if `row` is below the capacity.
+    #[inline]
+    pub(super) fn cell(&self, row: usize) -> *mut u8 {
+        self.data.as_ptr().wrapping_add(row * self.size)
+    }
+
+    fn layout(&self, capacity: usize) -> Layout {
+        let bytes = self.size.checked_mul(capacity);
+        let layout = bytes.and_then(|n| Layout::from_size_align(n, self.ty.layout().align()).ok());
+        layout.expect("a column outgrew the address space")
+    }
+
+    /// Keeps the bytes of the cells that still fit.
+    pub(super) fn set_capacity(&mut self, capacity: usize) {
+        let (old, new) = (self.layout(self.capacity), self.layout(capacity));
+        // SAFETY: `data` was allocated with `old` unless that is empty, and no call gets size 0.
+        let data = unsafe {
+            match (old.size(), new.size()) {
+                (0, 0) => self.data.as_ptr(),
+                (0, _) => alloc::alloc(new),
+                (_, 0) => {
+                    alloc::dealloc(self.data.as_ptr(), old);
+                    dangling(&self.ty).as_ptr()
+                }
+                (_, size) => alloc::realloc(self.data.as_ptr(), old, size),
+            }
+        };
+        self.data = NonNull::new(data).unwrap_or_else(|| alloc::handle_alloc_error(new));
+        self.capacity = capacity;
+    }
+
+    /// Copies the bytes of one value into a cell, forgetting what the cell held.
+    ///
+    /// # Safety
+    /// `row` is below the capacity, and `from` points at a value of this type.
+    #[inline]
+    pub(super) unsafe fn copy_in(&self, row: usize, from: *const u8) {
+        let to = self.cell(row);
+        // SAFETY: the caller's promise. Constant sizes spare a call to `memmove`.
+        unsafe {
+            match self.size {
+                4 => ptr::copy(from, to, 4),
+                8 => ptr::copy(from, to, 8),
+                12 => ptr::copy(from, to, 12),
+                16 => ptr::copy(from, to, 16),
+                size => ptr::copy(from, to, size),
+            }
+        }
+    }
+
+    /// # Safety
+    /// The cells are initialised, and count as uninitialised afterwards.
+    #[inline]
+    pub(super) unsafe fn drop_cells(&self, rows: std::ops::Range<usize>, caught: &mut Caught) {
+        if self.needs_drop {
+            // SAFETY: the caller's promise.
+            rows.for_each(|row| _ = caught.run(|| unsafe { self.ty.drop_value(self.cell(row)) }));
+        }
+    }
+
+    /// Copies the bytes of the first `len` cells of `from`.
+    ///
+    /// # Safety
+    /// Both have the same type and room for `len` cells.
+    pub(super) unsafe fn copy_cells(&mut self, from: &Self, len: usize) {
+        // SAFETY: the caller's promise; distinct columns don't overlap.
+        unsafe { ptr::copy_nonoverlapping(from.cell(0), self.cell(0), len * self.size) }
+    }
+}
+
+fn dangling(ty: &Type) -> NonNull<u8> {
+    NonNull::new(ptr::without_provenance_mut(ty.layout().align())).expect("alignments are not 0")
+}
+
+impl Drop for Column {
+    fn drop(&mut self) {
+        self.set_capacity(0);
+    }
+}
+
+/// A vector of values of one type.
+pub(super) struct Values {
+    column: Column,
+    len: usize,
+}
+
+impl Values {
+    pub(super) fn new(ty: Type) -> Self {
+        Self { column: Column::new(ty), len: 0 }
+    }
+
+    #[inline]
+    pub(super) fn ty(&self) -> &Type {
+        &self.column.ty
+    }
+
+    #[inline]
+    pub(super) fn held(&self, at: usize) -> Held<'_> {
+        assert!(at < self.len);
+        // SAFETY: the first `len` cells are initialised.
+        unsafe { Held::new(&self.column, at) }
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, value: impl Incoming) {
+        assert!(value.is(self.ty()), "the store holds {}", self.ty().name());
+        if self.len == self.column.capacity {
+            self.column.set_capacity((self.len * 2).max(1));
+        }
+        // SAFETY: the type was checked, and there is room.
+        unsafe { value.move_to(self.column.cell(self.len)) };
+        self.len += 1;
+    }
+
+    /// Removes a value, and moves the last one into its place.
+    #[inline]
+    pub(super) fn swap_remove(&mut self, at: usize, fate: &mut Fate<'_>) {
+        assert!(at < self.len);
+        self.len -= 1;
+        // SAFETY: both cells are initialised, and the last one is now beyond `len`.
+        unsafe {
+            fate.dispose(&self.column, at);
+            self.column.copy_in(at, self.column.cell(self.len));
+        }
+    }
+
+    pub(super) fn clear(&mut self, caught: &mut Caught) {
+        let len = std::mem::take(&mut self.len);
+        // SAFETY: those cells were initialised, and are now beyond `len`.
+        unsafe { self.column.drop_cells(0..len, caught) }
+    }
+
+    /// Becomes a clone of the first `len` cells of a column.
+    ///
+    /// # Safety
+    /// Those cells are initialised.
+    pub(super) unsafe fn clone_cells(&mut self, from: &Column, len: usize) -> Result<()> {
+        if len > 0 && !from.ty.has_clone() {
+            let message = format!("{} can't be copied, since it is not Clone", from.ty.name());
+            return Err(Error::new(ErrorKind::Type, message));
+        }
+        if from.needs_drop || self.ty() != from.ty() {
+            *self = Self::new(from.ty.clone());
+        }
+        self.len = 0;
+        if self.column.capacity < len {
+            self.column.set_capacity(len + len / 8);
+        }
+        if from.ty.is_copy() {
+            // SAFETY: the types are equal, and there is room.
+            unsafe { self.column.copy_cells(from, len) };
+            self.len = len;
+        }
+        while self.len < len {
+            // SAFETY: the source is initialised, and the target is spare room of its type.
+            unsafe { from.ty.clone_value(from.cell(self.len), self.column.cell(self.len)) };
+            self.len += 1;
+        }
+        Ok(())
+    }
+
+    pub(super) fn copy_from(&mut self, from: &Self) -> Result<()> {
+        // SAFETY: the first `len` cells are initialised.
+        unsafe { self.clone_cells(&from.column, from.len) }
+    }
+
+    pub(super) fn try_clone(&self) -> Result<Self> {
+        let mut copy = Self::new(self.ty().clone());
+        copy.copy_from(self).map(|()| copy)
+    }
+
+    /// Fills the first `len` cells of a column with copies of these values, which are `Copy`.
+    pub(super) fn copy_into(&self, column: &mut Column, len: usize) {
+        assert!(self.ty().is_copy());
+        self.bytes_into(column, len);
+    }
+
+    /// Fills the first `len` cells of a column with these values.
+    pub(super) fn move_into(mut self, column: &mut Column, len: usize) {
+        self.bytes_into(column, len);
+        self.len = 0;
+    }
+
+    fn bytes_into(&self, column: &mut Column, len: usize) {
+        assert!(self.ty() == column.ty() && self.len == len && len <= column.capacity);
+        // SAFETY: checked above.
+        unsafe { column.copy_cells(&self.column, len) }
+    }
+}
+
+impl Drop for Values {
+    fn drop(&mut self) {
+        let mut caught = Caught::default();
+        self.clear(&mut caught);
+        caught.resume();
+    }
+}
+
+/// What becomes of a value that leaves storage.
+pub(crate) enum Fate<'a> {
+    Dropped(&'a mut Caught),
+    Taken(&'a mut Option<Value>),
+}
+
+impl Fate<'_> {
+    /// # Safety
+    /// The cell is initialised, and counts as uninitialised afterwards.
+    #[inline]
+    pub(super) unsafe fn dispose(&mut self, column: &Column, row: usize) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self {
+                Self::Dropped(caught) => column.drop_cells(row..row + 1, caught),
+                Self::Taken(into) => **into = Some(Value::read_from(&column.ty, column.cell(row))),
+            }
+        }
+    }
+}
+
+/// An id that an entity holds, with its value if it has one.
+#[derive(Clone, Copy)]
+pub(crate) struct Held<'a> {
+    ty: Option<&'a Type>,
+    cell: *mut u8,
+}
+
+impl<'a> Held<'a> {
+    pub(crate) const TAG: Self = Self { ty: None, cell: ptr::null_mut() };
+
+    /// # Safety
+    /// The cell is initialised, and stays so while the column is borrowed.
+    #[inline]
+    pub(super) unsafe fn new(column: &'a Column, row: usize) -> Self {
+        Self { ty: Some(&column.ty), cell: column.cell(row) }
+    }
+
+    #[inline]
+    pub(crate) fn ty(self) -> Option<&'a Type> {
+        self.ty
+    }
+
+    /// Where the value is, until the next structural change to its table or store.
+    #[inline]
+    pub(crate) fn cell(self) -> *mut u8 {
+        self.cell
+    }
+
+    #[inline]
+    pub(crate) fn value(self) -> Option<ValueRef<'a>> {
+        // SAFETY: the cell holds a value of `ty` for as long as its owner is borrowed.
+        self.ty.map(|ty| unsafe { ValueRef::from_raw(ty, self.cell) })
+    }
+}

@@ -1,0 +1,229 @@
+//! Deleting entities, with all that their cleanup policies take along.
+
+use super::World;
+use crate::collections::Bits;
+use crate::storage::{Store, TableFlags, Ties, Traits};
+use crate::{AnyId, Entity, Error, ErrorKind, Id, Result};
+
+/// The entities that one deletion takes, found before any of them is touched.
+#[derive(Default)]
+struct Doomed {
+    /// Parents before their children.
+    entities: Vec<Entity>,
+    /// The same as a set. One plain subtree can't meet an entity twice, and does without.
+    set: Option<Bits>,
+    /// Holders of ids that the policy `Panic` protects.
+    objections: Vec<(Entity, Id)>,
+    /// Whether any id other than `ChildOf` mentions one of the entities.
+    is_mentioned: bool,
+}
+
+impl Doomed {
+    fn set(&mut self) -> &mut Bits {
+        self.set.get_or_insert_with(|| {
+            let mut set = Bits::default();
+            self.entities.iter().for_each(|entity| _ = set.insert(entity.index()));
+            set
+        })
+    }
+
+    #[inline]
+    fn add(&mut self, entity: Entity) {
+        if self.set.as_mut().is_none_or(|set| set.insert(entity.index())) {
+            self.entities.push(entity);
+        }
+    }
+}
+
+/// What deleting an entity does to the holder of an id that mentions it.
+#[derive(PartialEq)]
+pub(super) enum Cleanup {
+    Remove,
+    Delete,
+    Refuse,
+}
+
+impl World {
+    /// Deletes an entity and its descendants, and cleans up the ids that mention them. Deleting an
+    /// entity that is not alive does nothing.
+    ///
+    /// Fails if one of them is permanent, or is a component that others still hold.
+    #[inline]
+    pub fn despawn(&mut self, entity: Entity) -> Result<()> {
+        let Some(table) = self.store.table_of(entity) else { return Ok(()) };
+        if table.is(TableFlags::LISTENED | TableFlags::LOCAL) || self.store.ties(entity) != 0 {
+            return self.despawn_each(&[entity]);
+        }
+        self.store.remove_row(entity);
+        self.allocators[0].release(entity);
+        self.settled(Ok(()))
+    }
+
+    /// Deletes all owners of an id, which may have wildcards, as one deletion.
+    pub fn despawn_all(&mut self, id: impl Into<AnyId>) -> Result<()> {
+        self.despawn_each(&self.owners(id))
+    }
+
+    /// Deletes several entities as one deletion: a type may go together with its last holders.
+    pub fn despawn_each(&mut self, entities: &[Entity]) -> Result<()> {
+        let deleted = self.delete(entities);
+        self.settled(deleted)
+    }
+
+    pub(super) fn delete(&mut self, roots: &[Entity]) -> Result<()> {
+        let mut doomed = self.doom(roots)?;
+        for entity in doomed.entities.drain(..).rev() {
+            self.destroy(entity, doomed.is_mentioned);
+        }
+        self.scratch.doomed = doomed.entities;
+        self.store.collect_if_worthwhile();
+        Ok(())
+    }
+
+    /// Checks that these entities could be deleted.
+    pub(super) fn check_deletion(&mut self, roots: &[Entity]) -> Result<()> {
+        self.doom(roots).map(drop)
+    }
+
+    fn doom(&mut self, roots: &[Entity]) -> Result<Doomed> {
+        let entities = std::mem::take(&mut self.scratch.doomed);
+        let mut doomed =
+            Doomed { entities, set: (roots.len() > 1).then(Bits::default), ..Doomed::default() };
+        roots.iter().filter(|&&root| self.is_alive(root)).for_each(|&root| doomed.add(root));
+        let mut next = 0;
+        while let Some(&entity) = doomed.entities.get(next) {
+            next += 1;
+            let ties = self.store.ties(entity);
+            if ties & (Ties::INFO | Ties::STORES) != 0 || entity.is_local() {
+                self.doom_dependents(entity, &mut doomed)?;
+            }
+            if ties & Ties::HIERARCHY != 0 {
+                self.store.linked_to(entity, Store::HIERARCHY).for_each(|child| doomed.add(child));
+            }
+        }
+        for (holder, id) in std::mem::take(&mut doomed.objections) {
+            if !doomed.set().contains(holder.index()) {
+                let (root, holder, id) = (self.path(roots[0]), self.path(holder), self.id_path(id));
+                let message = format!("{root} can't be deleted while {holder} has {id}");
+                return Err(Error::new(ErrorKind::Forbidden, message));
+            }
+        }
+        if let Some(set) = &doomed.set {
+            self.order_by_hierarchy(&mut doomed.entities, set);
+        }
+        Ok(doomed)
+    }
+
+    fn doom_dependents(&self, entity: Entity, doomed: &mut Doomed) -> Result<()> {
+        self.check_not_permanent(entity, "deleted")?;
+        let mut mentions = Vec::new();
+        self.store.mentions(entity, Ties::STORES, &mut mentions);
+        doomed.is_mentioned |= !mentions.is_empty();
+        for (holder, id, _) in mentions {
+            match self.cleanup(id, entity) {
+                Cleanup::Remove => {}
+                Cleanup::Refuse => doomed.objections.push((holder, id)),
+                Cleanup::Delete => {
+                    doomed.set();
+                    doomed.add(holder);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn cleanup(&self, id: Id, deleted: Entity) -> Cleanup {
+        let traits = self.store.traits_of(id.first());
+        let (deletes, refuses) = match id.first() == deleted {
+            true => (Traits::DELETES_HOLDERS, Traits::KEPT_BY_HOLDERS),
+            false => (Traits::DELETES_SOURCES, Traits::KEEPS_TARGETS),
+        };
+        match () {
+            () if id.is_auto_override() => Cleanup::Remove,
+            () if traits.contains(deletes) => Cleanup::Delete,
+            () if traits.contains(refuses) => Cleanup::Refuse,
+            () => Cleanup::Remove,
+        }
+    }
+
+    /// Puts parents before their children, in a set that has all the children of its members.
+    fn order_by_hierarchy(&self, entities: &mut Vec<Entity>, set: &Bits) {
+        entities.retain(|&entity| !set.contains(self.store.parent(entity).index()));
+        let mut next = 0;
+        while let Some(&parent) = entities.get(next) {
+            entities.extend(self.store.linked_to(parent, Store::HIERARCHY));
+            next += 1;
+        }
+    }
+
+    /// Deletes an entity that has no children left.
+    #[inline]
+    fn destroy(&mut self, entity: Entity, may_be_mentioned: bool) {
+        if self.listeners.hear_removals() {
+            self.announce_removal_of_all(entity, may_be_mentioned);
+        }
+        if may_be_mentioned {
+            let mut mentions = Vec::new();
+            self.store.mentions(entity, Ties::STORES, &mut mentions);
+            let others = mentions.into_iter().filter(|&(holder, ..)| holder != entity);
+            others.for_each(|(holder, id, _)| self.take_away(holder, id, None));
+        }
+        if entity.is_local() || self.store.ties(entity) & Ties::INFO != 0 {
+            self.forget_type(entity);
+            self.forget_listeners_of(entity);
+            self.forget_system(entity);
+            if self.store.info_of(entity).is_some() {
+                self.singletons.retain(|&singleton| singleton != entity);
+            }
+        }
+        self.store.destroy(entity);
+        self.allocators[usize::from(entity.is_local())].release(entity);
+    }
+
+    /// Announces that an entity loses all it owns; but not a symmetric pair that is about to go with
+    /// its mirror image.
+    fn announce_removal_of_all(&mut self, entity: Entity, mirrors_go: bool) {
+        let is_tied = self.store.ties(entity) & (Ties::HIERARCHY | Ties::STORES) != 0;
+        if is_tied || self.store.is(entity, TableFlags::LISTENED) {
+            let mut ids = std::mem::take(&mut self.scratch.ids);
+            self.store.list_ids(entity, &mut ids);
+            ids.retain(|&(id, place)| {
+                let is_mirrored = id.target().is_some_and(|target| target != entity)
+                    && self.store.info(place.info()).has(Traits::SYMMETRIC);
+                !(mirrors_go && is_mirrored)
+            });
+            self.announce_removals(entity, &ids);
+            ids.clear();
+            self.scratch.ids = ids;
+        }
+    }
+
+    /// Removes all entities, and then the singletons, newest first. What callbacks queue is dropped.
+    pub(super) fn tear_down(&mut self) {
+        let needs_drop = |&entity: &Entity| self.type_of(entity).is_some_and(|ty| ty.needs_drop());
+        if !self.listeners.hear_removals() && !self.singletons.iter().any(needs_drop) {
+            return;
+        }
+        let mut everything = Bits::default();
+        let mut entities: Vec<_> = self.store.entities().collect();
+        entities.iter().for_each(|entity| _ = everything.insert(entity.index()));
+        self.order_by_hierarchy(&mut entities, &everything);
+        for entity in entities.into_iter().rev() {
+            let mut ids = Vec::new();
+            self.store.list_ids(entity, &mut ids);
+            ids.retain(|(id, _)| id.first() != entity);
+            self.announce_removals(entity, &ids);
+            // The entity itself stays, since others may still mention it.
+            for (id, place) in ids {
+                if self.store.data_of(id).is_some_and(|ty| ty.needs_drop()) {
+                    self.store.detach(entity, place, None);
+                }
+            }
+        }
+        for entity in std::mem::take(&mut self.singletons).into_iter().rev() {
+            let own = self.ids(entity).into_iter().filter(|id| id.first() == entity);
+            own.for_each(|id| self.take_away(entity, id, None));
+        }
+        self.store.caught.resume();
+    }
+}

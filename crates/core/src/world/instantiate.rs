@@ -1,0 +1,257 @@
+//! What an entity gets from a new base: copies of its ids, and of its descendants.
+
+use super::World;
+use super::events::Notice;
+use super::insert::Change;
+use crate::builtin::{CHILD_OF, IS_A, SLOT_OF};
+use crate::storage::types::Value;
+use crate::storage::{Place, Store, TableFlags, Ties, Traits};
+use crate::{Entity, Error, ErrorKind, Id, Result};
+use foldhash::fast::FixedState;
+use std::collections::HashMap;
+
+/// A base, or one of its descendants. A parent comes before its children.
+#[derive(Clone, Copy)]
+pub(super) struct Original {
+    entity: Entity,
+    /// Its parent's place in the list. A base has none.
+    parent: Option<u32>,
+    copy: Entity,
+    /// It holds something that copying its row does not give.
+    has_more: bool,
+}
+
+/// From originals to their copies. It is made only if something follows the copy.
+type Copies = HashMap<Entity, Entity, FixedState>;
+
+impl World {
+    /// Completes a plan with what its new bases give, and checks that all can be copied.
+    pub(super) fn plan_instantiation(&mut self, change: &mut Change) -> Result<()> {
+        for at in 0..change.additions.len() {
+            let id = change.additions[at].id;
+            if let Some(base) = id.target().filter(|&base| id == Id::pair(IS_A, base)) {
+                self.plan_ids_of(change, base)?;
+                if self.store.is(base, TableFlags::HAS_BASE) {
+                    let further: Vec<_> = self.store.ancestors(base, Store::BASES).collect();
+                    further.into_iter().try_for_each(|base| self.plan_ids_of(change, base))?;
+                }
+                self.list_originals(change, base)?;
+            }
+        }
+        self.check_values(change)
+    }
+
+    /// Plans the ids of one base that an instance owns.
+    fn plan_ids_of(&mut self, change: &mut Change, base: Entity) -> Result<()> {
+        let mut ids = std::mem::take(&mut self.scratch.ids);
+        self.store.list_ids(base, &mut ids);
+        for (id, place) in ids.drain(..) {
+            let traits = self.store.info(place.info()).traits;
+            if id.is_auto_override() || !traits.intersects(Traits::INHERIT | Traits::DONT_INHERIT) {
+                self.plan_copy(change, base, id.unflagged(), id.unflagged())?;
+            }
+        }
+        self.scratch.ids = ids;
+        Ok(())
+    }
+
+    /// Plans `id` with the value that `from` has of `of`, unless the entity has its own.
+    fn plan_copy(&mut self, change: &mut Change, from: Entity, of: Id, id: Id) -> Result<()> {
+        let (entity, place) = (change.to.entity, self.resolve(id)?);
+        let traits = self.store.info(place.info()).traits;
+        let has_target = || change.target(id.first()).or(self.target(entity, id.first())).is_some();
+        let is_given = |change: &Change| change.additions.iter().any(|a| a.id == id && a.is_set);
+        if traits.contains(Traits::SINGLETON)
+            || (traits.contains(Traits::EXCLUSIVE) && id.is_pair() && has_target())
+            || self.store.owned(entity, place).is_some()
+            || is_given(change)
+        {
+            return Ok(());
+        }
+        let place = if of == id { place } else { self.resolve(of)? };
+        let held =
+            self.store.owned(from, place).or_else(|| Some(self.store.in_bases(from, place)?.1));
+        let value = held.and_then(|held| held.value()).map(|value| value.to_value()).transpose()?;
+        self.plan(change, id, value)
+    }
+
+    /// Lists a base and the descendants that an instance gets copies of.
+    fn list_originals(&mut self, change: &mut Change, base: Entity) -> Result<()> {
+        let new_parent = change.target(CHILD_OF).unwrap_or_default();
+        let mut next = change.originals.len();
+        change.originals.push(Original { entity: base, parent: None, copy: base, has_more: false });
+        while let Some(&Original { entity, .. }) = change.originals.get(next) {
+            if entity == change.to.entity || entity == new_parent {
+                let (id, why) = (Id::pair(IS_A, base), "would contain a copy of itself");
+                return Err(self.refusal(ErrorKind::Cycle, change.to, id, base, why));
+            }
+            for child in self.store.linked_to(entity, Store::HIERARCHY) {
+                if !self.is_definition(child) {
+                    let (parent, has_more) = (Some(next as u32), self.check_copyable(child)?);
+                    change.originals.push(Original {
+                        entity: child,
+                        parent,
+                        copy: child,
+                        has_more,
+                    });
+                }
+            }
+            next += 1;
+        }
+        Ok(())
+    }
+
+    /// Checks that a base's descendant can be copied, and returns whether its row is not all of it.
+    #[inline]
+    fn check_copyable(&self, original: Entity) -> Result<bool> {
+        let is_special =
+            self.store.is(original, TableFlags::COPIED_IN_PART | TableFlags::UNCLONABLE);
+        if !is_special && self.store.ties(original) & Ties::STORES == 0 {
+            return Ok(false);
+        }
+        let mut has_more = false;
+        for (id, place) in self.ids_to_copy(original, is_special) {
+            has_more |= !matches!(place, Place::Table(info) if self.store.is_copied_by_row(info));
+            let Some(ty) = self.store.data_of(id.unflagged()) else { continue };
+            let is_held = !id.is_auto_override() || self.has(original, id.unflagged());
+            if !(if is_held { ty.has_clone() } else { ty.has_default() }) {
+                let (original, ty) = (self.path(original), ty.name());
+                let lacks = if is_held { "is not Clone" } else { "has no default" };
+                let message = format!("{original} can't be instantiated, since {ty} {lacks}");
+                return Err(Error::new(ErrorKind::Type, message));
+            }
+        }
+        Ok(has_more)
+    }
+
+    /// The ids that a copy gets of a base's descendant, with or without those in its table.
+    fn ids_to_copy(&self, original: Entity, in_table: bool) -> Vec<(Id, Place)> {
+        let mut ids = Vec::new();
+        match in_table {
+            true => self.store.list_ids(original, &mut ids),
+            false => self.store.list_side_ids(original, Ties::STORES, &mut ids),
+        }
+        ids.retain(|&(id, place)| {
+            let is_withheld = self.store.info(place.info()).has(Traits::DONT_INHERIT);
+            id.is_auto_override() || id.first() == IS_A || !is_withheld
+        });
+        ids
+    }
+
+    /// Gives the entity of a stored change its copies of the listed originals.
+    pub(super) fn copy_originals(
+        &mut self,
+        change: &mut Change,
+        notices: &mut Vec<Notice>,
+    ) -> Result<()> {
+        let (instance, originals) = (change.to.entity, &mut change.originals);
+        for at in 0..originals.len() {
+            let Original { entity, parent, .. } = originals[at];
+            let Some(parent) = parent.map(|parent| originals[parent as usize].copy) else {
+                originals[at].copy = instance;
+                continue;
+            };
+            // A child that the instance has already takes what it lacks from its namesake.
+            let namesake = self.store.name(entity).and_then(|name| self.store.child(parent, name));
+            originals[at].has_more |= namesake.is_some();
+            originals[at].copy = namesake.unwrap_or_else(|| self.copy_row(entity, parent, notices));
+        }
+
+        let mut copies = None;
+        for at in 0..change.originals.len() {
+            let Original { entity, copy, has_more, .. } = change.originals[at];
+            if has_more {
+                self.copy_the_rest(entity, copy, &change.originals, &mut copies, notices)?;
+            }
+        }
+        self.follow_from_instance(change, &mut copies, notices)
+    }
+
+    #[inline]
+    fn copy_row(&mut self, original: Entity, parent: Entity, notices: &mut Vec<Notice>) -> Entity {
+        let is_local = original.is_local() || (parent.is_local() && self.is_marked_local(parent));
+        let copy = self.allocators[usize::from(is_local)].take();
+        let row = self.store.locate(original).expect("originals were alive when listed");
+        self.store.spawn_copy(copy, row, self.is_prefab(parent));
+        self.store.link(copy, Store::HIERARCHY, parent);
+        self.store.copy_name(original, copy);
+
+        if !self.store.info(Store::HIERARCHY).listened.is_empty() {
+            notices.push(Notice::added(copy, Id::pair(CHILD_OF, parent), false));
+        }
+        if let Some(table) = self.store.table_of(copy).filter(|t| t.is(TableFlags::LISTENED)) {
+            let notice = |&id: &Id| Notice::added(copy, id, self.store.data_of(id).is_some());
+            notices.extend(table.ids().iter().map(notice));
+        }
+        copy
+    }
+
+    fn copy_the_rest(
+        &mut self,
+        original: Entity,
+        copy: Entity,
+        originals: &[Original],
+        copies: &mut Option<Copies>,
+        notices: &mut Vec<Notice>,
+    ) -> Result<()> {
+        let mut change = Change::to(copy);
+        for (id, _) in self.ids_to_copy(original, true) {
+            let of = id.unflagged();
+            if of.first() == SLOT_OF && !self.is_prefab(copy) {
+                continue;
+            }
+            let follows = self.store.traits_of(of.first()).contains(Traits::FOLLOW_COPY);
+            let copies = follows.then(|| &*copies.get_or_insert_with(|| map_copies(originals)));
+            let planned = change.additions.len();
+            self.plan_copy(&mut change, original, of, copies.map_or(of, |map| follow(of, map)))?;
+            if let Some((copies, addition)) = copies.zip(change.additions.get_mut(planned)) {
+                addition.value.iter_mut().for_each(|value| follow_members(value, copies));
+            }
+        }
+        self.check_values(&change)?;
+        self.commit(&mut change, notices);
+        Ok(())
+    }
+
+    /// Redirects what the instance itself copied. It was stored before its children existed.
+    fn follow_from_instance(
+        &mut self,
+        change: &Change,
+        copies: &mut Option<Copies>,
+        notices: &mut [Notice],
+    ) -> Result<()> {
+        let instance = change.to.entity;
+        for addition in change.additions.iter().filter(|_| !change.originals.is_empty()) {
+            let (id, place) = (addition.id, addition.place);
+            if id.is_auto_override() || !self.store.info(place.info()).has(Traits::FOLLOW_COPY) {
+                continue;
+            }
+            let copies = copies.get_or_insert_with(|| map_copies(&change.originals));
+            let followed = follow(id, copies);
+            let new_place = self.resolve(followed)?;
+            if followed != id && self.store.owned(instance, new_place).is_some() {
+                continue;
+            }
+            let mut value = None;
+            self.store.detach(instance, place, Some(&mut value));
+            value.iter_mut().for_each(|value| follow_members(value, copies));
+            self.store.attach(instance, new_place, value);
+            notices.iter_mut().for_each(|notice| notice.retarget(instance, id, followed));
+        }
+        Ok(())
+    }
+}
+
+fn map_copies(originals: &[Original]) -> Copies {
+    originals.iter().map(|original| (original.entity, original.copy)).collect()
+}
+
+fn follow(id: Id, copies: &Copies) -> Id {
+    id.target()
+        .and_then(|target| copies.get(&target))
+        .map_or(id, |&copy| Id::pair(id.first(), copy))
+}
+
+fn follow_members(value: &mut Value, copies: &Copies) {
+    value.as_mut().map_entities(&mut |entity| copies.get(&entity).copied().unwrap_or(entity));
+}

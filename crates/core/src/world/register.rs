@@ -1,0 +1,216 @@
+//! Types as components: registering Rust's, and defining others.
+
+use super::{ComponentConfig, World};
+use crate::builtin::{COMPONENT, EXCLUSIVE, ON_DELETE, ONE_OF, PAIR_IS_TAG, PANIC};
+use crate::collections::TypeMap;
+use crate::storage::types::{Component, Kind, Type};
+use crate::storage::{InfoIdx, Ties, Traits};
+use crate::{AnyEntity, AnyId, Entity, Error, ErrorKind, Id, Result, Spawn};
+use foldhash::fast::FixedState;
+use std::any::TypeId;
+use std::collections::HashMap;
+
+/// The component `flecs.core.Component`, which each type's entity has. It mirrors the [`Type`];
+/// writing it changes no layout.
+#[derive(crate::Component, crate::Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ComponentLayout {
+    /// The size of a value, in bytes.
+    pub size: i32,
+    /// The alignment of a value, in bytes.
+    pub alignment: i32,
+}
+
+impl ComponentLayout {
+    pub(super) fn of(ty: &Type) -> Self {
+        let clamped = |bytes: usize| bytes.try_into().unwrap_or(i32::MAX);
+        Self { size: clamped(ty.layout().size()), alignment: clamped(ty.layout().align()) }
+    }
+}
+
+/// The component of a Rust type.
+#[derive(Clone, Copy)]
+pub(crate) struct Registered {
+    pub(crate) entity: Entity,
+    pub(crate) info: InfoIdx,
+}
+
+#[derive(Default)]
+pub(super) struct Types {
+    rust: TypeMap<Registered>,
+    entities: HashMap<Type, Entity, FixedState>,
+    /// Counts changes to types whose entities are simulated. Snapshots can't take those back.
+    pub(super) simulated_changes: u64,
+}
+
+impl World {
+    #[inline]
+    pub(crate) fn registered(&self, ty: TypeId) -> Option<Registered> {
+        self.types.rust.get(ty).copied()
+    }
+
+    /// The entity of a Rust type, which is registered on first use.
+    ///
+    /// Fails if another type has its path, or if its own configuration is refused.
+    #[inline]
+    pub fn component<C: Component>(&mut self) -> Result<Entity> {
+        Ok(self.register::<C>()?.entity)
+    }
+
+    #[inline]
+    pub(crate) fn register<C: Component>(&mut self) -> Result<Registered> {
+        match self.registered(TypeId::of::<C>()) {
+            Some(known) => Ok(known),
+            None => self.register_new::<C>(),
+        }
+    }
+
+    #[cold]
+    fn register_new<C: Component>(&mut self) -> Result<Registered> {
+        let (ty, path) = (C::descriptor(), C::path());
+        if !ty.is::<C>() {
+            return Err(Error::new(
+                ErrorKind::Type,
+                format!("{path} has another type's descriptor"),
+            ));
+        }
+        // What a type's registration causes must be done before its first use.
+        self.immediately(|world| world.bind(TypeId::of::<C>(), ty, &path, C::configure))
+    }
+
+    fn bind(
+        &mut self,
+        rust: TypeId,
+        ty: Type,
+        path: &str,
+        configure: fn(&mut ComponentConfig<'_>) -> Result<()>,
+    ) -> Result<Registered> {
+        let entity = match self.entity_of_type(&ty) {
+            Some(entity) => entity,
+            None => self.ensure_path(Entity::NULL, path, &Spawn::new().definition())?,
+        };
+        self.give_type(entity, ty)?;
+        let known = Registered { entity, info: self.store.ensure_info(entity) };
+        self.types.rust.insert(rust, known);
+        configure(&mut ComponentConfig::new(self, entity))?;
+        self.show_type(entity).map(|()| known)
+    }
+
+    pub(super) fn bind_builtin<C: Component>(&mut self, entity: Entity) -> Type {
+        let (ty, info) = (C::descriptor(), self.store.ensure_info(entity));
+        self.store.set_type(info, ty.clone());
+        self.types.entities.insert(ty.clone(), entity);
+        self.types.rust.insert(TypeId::of::<C>(), Registered { entity, info });
+        ty
+    }
+
+    /// Makes an entity a component of this type. The entity should be a
+    /// [definition](Spawn::definition): if it is simulated, earlier snapshots become invalid.
+    ///
+    /// Fails if the entity has a Rust type, if it is in use with another layout, or if another
+    /// entity has this type.
+    pub fn define_type(&mut self, entity: Entity, ty: Type) -> Result<()> {
+        self.check_alive(entity)?;
+        self.give_type(entity, ty)?;
+        self.show_type(entity)
+    }
+
+    fn give_type(&mut self, entity: Entity, ty: Type) -> Result<()> {
+        let refuse = |world: &Self, kind, why: &str| {
+            let (path, name) = (world.path(entity), ty.name());
+            Err(Error::new(kind, format!("{path} can't become the type {name}: {why}")))
+        };
+        match self.entity_of_type(&ty) {
+            Some(owner) if owner == entity => return Ok(()),
+            Some(owner) => {
+                let why = format!("{} has that type", self.path(owner));
+                return refuse(self, ErrorKind::NameTaken, &why);
+            }
+            None => {}
+        }
+        let info = self.store.ensure_info(entity);
+        let old = self.store.info(info).declared();
+        if old.is_some_and(Type::is_host) {
+            return refuse(self, ErrorKind::NameTaken, "another Rust type has that path");
+        }
+        if crate::builtin::is_builtin(entity) && entity != crate::builtin::IDENTIFIER {
+            return refuse(self, ErrorKind::Forbidden, "it is built in");
+        }
+        let stays_tag = ty.is_tag() && old.is_none_or(Type::is_tag);
+        if !stays_tag && (self.store.is_in_use(info) || self.types_any_pair(entity)) {
+            return refuse(self, ErrorKind::Forbidden, "it is in use with another layout");
+        }
+        self.forget_type(entity);
+        self.types.simulated_changes += u64::from(!entity.is_local());
+        self.types.entities.insert(ty.clone(), entity);
+        if ty.is_host() {
+            self.make_permanent(entity)?;
+        }
+        let is_enum = matches!(ty.kind(), Kind::Enum { .. });
+        self.store.set_type(info, ty);
+        // An enum also serves as a relationship to its constants.
+        let traits = if is_enum { &[EXCLUSIVE, ONE_OF, PAIR_IS_TAG][..] } else { &[] };
+        traits.iter().try_for_each(|&name| self.put(entity, Id::of(name), None))
+    }
+
+    /// Whether it is the target of a pair whose relationship leaves the type to the target.
+    fn types_any_pair(&self, entity: Entity) -> bool {
+        let mut mentions = Vec::new();
+        self.store.mentions(entity, Ties::STORES, &mut mentions);
+        mentions.iter().any(|(_, id, _)| {
+            id.target() == Some(entity)
+                && !id.is_auto_override()
+                && !self.store.traits_of(id.first()).contains(Traits::PAIR_IS_TAG)
+                && self.store.data_of(Id::of(id.first())).is_none()
+        })
+    }
+
+    /// Gives a type's entity the ids that tell tools and observers about it.
+    fn show_type(&mut self, entity: Entity) -> Result<()> {
+        let Some(ty) = self.declared_type(entity) else { return Ok(()) };
+        let (layout, is_tag) = (ComponentLayout::of(ty), ty.is_tag());
+        if !is_tag
+            && self.target(entity, ON_DELETE).is_none()
+            && !crate::builtin::is_builtin(entity)
+        {
+            self.add(entity, (ON_DELETE, PANIC))?;
+        }
+        self.set_id(entity, COMPONENT, layout)
+    }
+
+    pub(super) fn forget_type(&mut self, entity: Entity) {
+        if let Some(ty) = self.declared_type(entity).cloned() {
+            self.types.entities.remove(&ty);
+            self.types.simulated_changes += u64::from(!entity.is_local());
+        }
+    }
+
+    /// The type of an id's values; none for a tag. A pair has its relationship's type or else,
+    /// unless that is marked `PairIsTag`, its target's.
+    #[inline]
+    pub fn type_of(&self, id: impl Into<AnyId>) -> Option<&Type> {
+        self.store.data_of(id.into().find(self))
+    }
+
+    /// The type that an entity was given, even if that is a tag.
+    pub fn declared_type(&self, entity: Entity) -> Option<&Type> {
+        self.store.info(self.store.info_of(entity)?).declared()
+    }
+
+    /// The entity that has this type.
+    pub fn entity_of_type(&self, ty: &Type) -> Option<Entity> {
+        self.types.entities.get(ty).copied()
+    }
+
+    /// The handles behind an id. A type that was never registered is the null entity.
+    pub fn find_id(&self, id: impl Into<AnyId>) -> Id {
+        id.into().find(self)
+    }
+
+    /// Sets the traits and hooks of a component, tag or relationship.
+    pub fn configure(&mut self, id: impl Into<AnyEntity>) -> Result<ComponentConfig<'_>> {
+        let entity = id.into().register(self)?;
+        self.check_alive(entity)?;
+        Ok(ComponentConfig::new(self, entity))
+    }
+}

@@ -1,0 +1,257 @@
+//! Copying the simulation, and going back to a copy.
+
+use super::World;
+use super::despawn::Cleanup;
+use super::events::Notice;
+use crate::builtin::{self, DISABLED};
+use crate::storage::types::{Value, ValueRef};
+use crate::storage::{Allocator, Image, Place, Ties, Traits};
+use crate::{Entity, Error, ErrorKind, Id, Result, Time};
+
+/// How often the callbacks of a restore may attach local things to entities that it takes away.
+const MAX_EVICTION_ROUNDS: usize = 16;
+
+/// The whole simulation of one world at one moment: entities with their handles, values, names and
+/// order; singletons; time; and which systems are switched off. Definitions and all that is `Local`
+/// are left out.
+///
+/// Its buffers are reused, so taking one into it each frame soon stops allocating.
+pub struct Snapshot {
+    /// The world that it is of, and how often that had changed a simulated type. None if it is empty.
+    origin: Option<(u64, u64)>,
+    image: Image,
+    allocator: Allocator,
+    time: Time,
+    /// What definitions hold that is simulation all the same.
+    singletons: Vec<(Entity, Id, Option<Value>)>,
+    switched_off: Vec<Entity>,
+}
+
+impl Default for Snapshot {
+    /// An empty one, for [`World::snapshot_into`].
+    fn default() -> Self {
+        Self {
+            origin: None,
+            image: Image::default(),
+            allocator: Allocator::simulated(),
+            time: Time::default(),
+            singletons: Vec::new(),
+            switched_off: Vec::new(),
+        }
+    }
+}
+
+impl Snapshot {
+    /// What an entity owned of an id: nothing, a tag, or a value.
+    fn owned(&self, entity: Entity, id: Id) -> Option<Option<ValueRef<'_>>> {
+        if !entity.is_local() {
+            return Some(self.image.owned(entity, id)?.value());
+        }
+        let found = self.singletons.iter().find(|held| (held.0, held.1) == (entity, id))?;
+        Some(found.2.as_ref().map(Value::as_ref))
+    }
+}
+
+impl World {
+    /// Copies the simulation. Fails, naming the type, if it holds a value that is not `Clone`.
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        let mut snapshot = Snapshot::default();
+        self.snapshot_into(&mut snapshot).map(|()| snapshot)
+    }
+
+    /// The same, into the buffers of an earlier snapshot. After an error that is empty.
+    pub fn snapshot_into(&self, snapshot: &mut Snapshot) -> Result<()> {
+        snapshot.origin = None;
+        self.check_at_rest("taken")?;
+        self.store.capture(&mut snapshot.image)?;
+        snapshot.allocator.copy_from(&self.allocators[0]);
+        snapshot.time = self.schedule.time;
+        snapshot.singletons.clear();
+        for (entity, id) in self.simulated_singletons() {
+            let value = self.get_value(entity, id).map(|value| value.to_value()).transpose()?;
+            snapshot.singletons.push((entity, id, value));
+        }
+        snapshot.switched_off.clear();
+        snapshot.switched_off.extend(self.simulated_switches().filter(|&e| !self.is_enabled(e)));
+        snapshot.origin = Some((self.serial, self.types.simulated_changes));
+        Ok(())
+    }
+
+    /// A queued spawn holds a handle that is neither free nor alive.
+    fn check_at_rest(&self, action: &str) -> Result<()> {
+        if self.queue.is_empty() && !self.flush.is_draining() {
+            return Ok(());
+        }
+        let message = format!("a snapshot can't be {action} while commands are queued");
+        Err(Error::new(ErrorKind::Forbidden, message))
+    }
+
+    fn simulated_singletons(&self) -> impl Iterator<Item = (Entity, Id)> {
+        let owners = self.singletons.iter().filter(|&&entity| self.is_definition(entity));
+        owners.filter(|&&entity| !builtin::is_builtin(entity)).flat_map(|&entity| {
+            let own = self.ids(entity).into_iter().filter(move |id| id.first() == entity);
+            own.map(move |id| (entity, id))
+        })
+    }
+
+    fn simulated_switches(&self) -> impl Iterator<Item = Entity> {
+        self.schedule.switches().filter(|&entity| self.is_definition(entity))
+    }
+
+    /// Replaces the simulation with a snapshot of this world. From then on the same operations give
+    /// the same handles, order and values as they did after it was taken.
+    ///
+    /// Hooks and observers get `OnRemove` for what goes, and `OnAdd` and `OnSet` for what comes or
+    /// differs. Only what they do to `Local` things and outside the world lasts. Local entities stay,
+    /// unless they are cleaned up along with an entity that goes.
+    ///
+    /// Fails, and changes nothing, if a definition that the snapshot needs was deleted or given
+    /// another layout.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.check_at_rest("restored")?;
+        self.check_restorable(snapshot)?;
+        let before = self.listened_facts();
+        let mut kept =
+            std::collections::HashSet::with_hasher(foldhash::fast::FixedState::default());
+        let mut notices = Vec::new();
+        for &(entity, id, place) in &before {
+            let Some(then) = snapshot.owned(entity, id) else {
+                self.announce_removals(entity, &[(id, place)]);
+                continue;
+            };
+            kept.insert((entity, id));
+            if then.zip(self.get_value(entity, id)).is_some_and(|(a, b)| a.equals(b) != Some(true))
+            {
+                notices.push(Notice::set(entity, id));
+            }
+        }
+        let mut outcome = self.drain();
+        outcome = self.overwrite_with(snapshot)?.and(outcome);
+
+        let new = self.listened_facts().into_iter().filter(|&(e, id, _)| !kept.contains(&(e, id)));
+        notices.extend(new.map(|(e, id, _)| Notice::added(e, id, self.type_of(id).is_some())));
+        if !notices.is_empty() {
+            self.announce(&mut notices);
+            outcome = outcome.and(self.drain());
+            outcome = self.overwrite_with(snapshot)?.and(outcome);
+        }
+        self.settled(outcome)
+    }
+
+    fn check_restorable(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let refuse = |why: &str| Err(Error::new(ErrorKind::Invalid, format!("the snapshot {why}")));
+        let has_other_type = |(_, id, value): &&(Entity, Id, Option<Value>)| {
+            let is_gone = |half: Entity| half.is_local() && !self.is_alive(half);
+            id.target().into_iter().chain([id.first()]).any(is_gone)
+                || self.type_of(*id) != value.as_ref().map(Value::ty)
+        };
+        match snapshot.origin {
+            None => return refuse("is empty"),
+            Some((serial, _)) if serial != self.serial => return refuse("is of another world"),
+            Some((_, changes)) if changes != self.types.simulated_changes => {
+                return refuse("is older than the definition of a type on a simulated entity");
+            }
+            Some(_) => {}
+        }
+        let singleton = snapshot.singletons.iter().find(has_other_type).map(|held| held.0);
+        if let Some(entity) = self.store.outdated_for(&snapshot.image).or(singleton) {
+            return refuse(&format!("needs {}, which was deleted or redefined", self.path(entity)));
+        }
+        let doomed = self.stranded_entities(snapshot, &self.store.stranded_by(&snapshot.image));
+        self.check_deletion(&doomed)
+    }
+
+    /// Each simulated id that someone listens to, with its owner.
+    fn listened_facts(&self) -> Vec<(Entity, Id, Place)> {
+        let mut facts = Vec::new();
+        for subject in self.listeners.subjects().filter(|&subject| self.is_alive(subject)) {
+            let mut mentions = Vec::new();
+            self.store.mentions(subject, Ties::STORES, &mut mentions);
+            let subject_info = self.store.info_of(subject);
+            facts.extend(mentions.into_iter().filter(|&(owner, id, place)| {
+                let is_simulated =
+                    !owner.is_local() || (id.first() == owner && !builtin::is_builtin(owner));
+                // A pair that is listened to through both halves counts under its first.
+                let by_type = self.store.typed_by(id) == subject_info
+                    && self
+                        .store
+                        .info_of(id.first())
+                        .is_none_or(|i| self.store.info(i).listened.is_empty());
+                is_simulated
+                    && !self.store.info(place.info()).has(Traits::LOCAL)
+                    && (id.first() == subject || by_type)
+            }));
+        }
+        facts
+    }
+
+    /// The local entities that cleanup takes, since they hold these ids.
+    fn stranded_entities(&self, snapshot: &Snapshot, ids: &[(Entity, Id, Place)]) -> Vec<Entity> {
+        let goes = |half: &Entity| !half.is_local() && !snapshot.image.is_alive(*half);
+        let is_deleted = |id: Id| {
+            let mut halves = id.target().into_iter().chain([id.first()]).filter(goes);
+            halves.any(|half| self.cleanup(id, half) == Cleanup::Delete)
+        };
+        ids.iter()
+            .filter(|&&(e, id, _)| e.is_local() && is_deleted(id))
+            .map(|held| held.0)
+            .collect()
+    }
+
+    /// Cleans up what is local and can't stay, and copies the snapshot in without any event. The outer
+    /// error means that it was not copied; the inner one is that of a job.
+    fn overwrite_with(&mut self, snapshot: &Snapshot) -> Result<Result<()>> {
+        let mut outcome = Ok(());
+        for round in 1.. {
+            let stranded = self.store.stranded_by(&snapshot.image);
+            if stranded.is_empty() {
+                break;
+            }
+            self.delete(&self.stranded_entities(snapshot, &stranded))?;
+            stranded.into_iter().for_each(|(entity, id, _)| self.take_away(entity, id, None));
+            match round < MAX_EVICTION_ROUNDS {
+                true => outcome = outcome.and(self.drain()),
+                false => _ = self.store.caught.run(|| drop(std::mem::take(&mut self.queue))),
+            }
+        }
+        // Callbacks have run since this was last checked.
+        self.check_restorable(snapshot)?;
+        let values = snapshot.singletons.iter().map(|(.., value)| value.as_ref());
+        let values = values.map(|value| value.map(|value| value.as_ref().to_value()).transpose());
+        let values: Vec<_> = values.collect::<Result<_>>()?;
+
+        self.store.restore(&snapshot.image, snapshot.image.clones()?);
+        self.allocators[0].copy_from(&snapshot.allocator);
+        self.schedule.time = snapshot.time;
+        self.restore_singletons(snapshot, values);
+        for entity in self.simulated_switches().collect::<Vec<_>>() {
+            self.hold(
+                entity,
+                Id::of(DISABLED),
+                snapshot.switched_off.contains(&entity).then_some(None),
+            );
+        }
+        let revived = self.listeners.subjects().filter(|&e| !e.is_local() && self.is_alive(e));
+        revived.collect::<Vec<_>>().into_iter().for_each(|subject| self.connect_listeners(subject));
+        Ok(outcome)
+    }
+
+    fn restore_singletons(&mut self, snapshot: &Snapshot, values: Vec<Option<Value>>) {
+        let extra = self.simulated_singletons().filter(|&(e, id)| snapshot.owned(e, id).is_none());
+        extra.collect::<Vec<_>>().into_iter().for_each(|(entity, id)| self.hold(entity, id, None));
+        for (&(entity, id, _), value) in snapshot.singletons.iter().zip(values) {
+            self.hold(entity, id, Some(value));
+        }
+    }
+
+    /// Makes a definition hold nothing, a tag or a value of an id, without any event.
+    fn hold(&mut self, entity: Entity, id: Id, held: Option<Option<Value>>) {
+        let place = self.store.place(id).unwrap_or_else(|| self.store.make_place(id));
+        match (self.store.owned(entity, place).is_some(), held) {
+            (true, None) => self.store.detach(entity, place, None),
+            (true, Some(Some(value))) => self.store.overwrite(entity, place, value),
+            (false, Some(value)) => self.store.attach(entity, place, value),
+            (true, Some(None)) | (false, None) => {}
+        }
+    }
+}
