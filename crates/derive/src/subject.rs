@@ -108,7 +108,7 @@ impl Subject {
     /// An expression for the one descriptor, which `host` describes on first use.
     pub(crate) fn interned(&self, host: TokenStream) -> TokenStream {
         let (motes, host) = (&self.motes, self.with_own_traits(quote!(Self), host));
-        quote!(#motes::__derive::intern::<Self>(|| #host))
+        quote!(#motes::__derive::intern::<Self>(|| #motes::__derive::Probe::<Self>::component(#host)))
     }
 
     /// A function body that gives `descriptor`, and remembers it if a static can.

@@ -3,7 +3,7 @@
 use super::kind::Shape;
 use super::lifecycle::{Lifecycle, Op};
 use super::{Kind, Member, Primitive, Reflect};
-use crate::{Error, ErrorKind, Result};
+use crate::{Entity, Error, ErrorKind, Result, World};
 use std::alloc::Layout;
 use std::any::TypeId;
 use std::collections::HashSet;
@@ -23,6 +23,7 @@ pub(super) struct Descriptor {
     pub(super) brief: Option<&'static str>,
     pub(super) layout: Layout,
     pub(super) host: Option<TypeId>,
+    pub(super) register: Option<fn(&mut World) -> Result<Entity>>,
     pub(super) shape: Shape,
     pub(super) lifecycle: Lifecycle,
     /// An array that is a member's `count` rather than a type with a name of its own.
@@ -45,6 +46,7 @@ impl Descriptor {
             brief: None,
             layout,
             host: None,
+            register: None,
             shape,
             lifecycle,
             inline: false,
@@ -99,6 +101,11 @@ impl Type {
     /// Whether this describes a Rust type.
     pub fn is_host(&self) -> bool {
         self.0.host.is_some()
+    }
+
+    /// Does [`World::component`], if this describes a Rust type that is a component.
+    pub fn register(&self, world: &mut World) -> Option<Result<Entity>> {
+        self.0.register.map(|register| register(world))
     }
 
     /// Whether a value can be made from nothing.

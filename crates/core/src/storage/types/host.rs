@@ -3,7 +3,8 @@
 use super::descriptor::{Descriptor, short_name};
 use super::kind::Shape;
 use super::lifecycle::{Lifecycle, Op, Part, Parts, clone_as, default_as};
-use super::{Constant, Kind, Member, Primitive, Reflect, Type};
+use super::{Component, Constant, Kind, Member, Primitive, Reflect, Type};
+use crate::World;
 use std::alloc::Layout;
 use std::any::TypeId;
 use std::collections::BTreeMap;
@@ -191,6 +192,11 @@ pub trait Lacking<T> {
         host
     }
 
+    /// Leaves the type unable to register.
+    fn component(host: Host<T>) -> Host<T> {
+        host
+    }
+
     /// No descriptor.
     fn reflected() -> Option<Type> {
         None
@@ -219,6 +225,14 @@ impl<T: Copy> Probe<T> {
     /// Uses `Copy`.
     pub fn own_copy(mut host: Host<T>) -> Host<T> {
         host.0.lifecycle.clone = Op::Trivial;
+        host
+    }
+}
+
+impl<T: Component> Probe<T> {
+    /// Lets whoever has only the descriptor register the component, with its traits and hooks.
+    pub fn component(mut host: Host<T>) -> Host<T> {
+        host.0.register = Some(World::component::<T>);
         host
     }
 }

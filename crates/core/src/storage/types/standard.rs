@@ -68,7 +68,7 @@ macro_rules! primitives {
                 let describe = || {
                     let mut host = $lifecycle(Host::<Self>::new(&Self::reflected_path(), None));
                     host.0.shape = $shape;
-                    host
+                    Probe::<Self>::component(host)
                 };
                 TYPE.get_or_init(|| intern(describe)).clone()
             }
