@@ -1,0 +1,126 @@
+//! Writing values.
+
+use super::output::Output;
+use crate::convert::{constant_names, non_finite};
+use crate::{deeper, names, type_key};
+use motes_core::{Id, Kind, Primitive, Result, Scalar, Type, ValueRef, World};
+
+/// A value as JSON; `null` if its type has no reflection. A dead entity is written as none, `"#0"`.
+///
+/// It fails only past [`MAX_VALUE_DEPTH`](crate::MAX_VALUE_DEPTH).
+pub fn value(world: &World, value: ValueRef<'_>) -> Result<String> {
+    let mut out = Output::default();
+    out.value(world, value, 0)?;
+    Ok(out.finish())
+}
+
+/// A value under its [type's key](type_key): `{"Position":{"x":10,"y":20}}`.
+pub fn tagged_value(world: &World, value: ValueRef<'_>) -> Result<String> {
+    let mut out = Output::default();
+    out.raw("{");
+    out.key(&type_key(world, value.ty()));
+    out.value(world, value, 0)?;
+    out.close(b'}');
+    Ok(out.finish())
+}
+
+/// The shortest digits that read back as this finite float of this type.
+pub(crate) fn float_text(ty: &Type, number: f64) -> String {
+    let mut out = Output::default();
+    out.float(ty, number);
+    out.finish()
+}
+
+impl Output {
+    pub(super) fn value(&mut self, world: &World, value: ValueRef<'_>, depth: usize) -> Result<()> {
+        match value.ty().kind() {
+            Kind::Struct { .. } => {
+                self.raw("{");
+                for (member, part) in value.members() {
+                    self.key(member.name());
+                    self.value(world, part, deeper(depth)?)?;
+                }
+                self.close(b'}');
+            }
+            Kind::Array { .. } | Kind::Vector { .. } => {
+                self.raw("[");
+                value.elements().try_for_each(|part| self.value(world, part, deeper(depth)?))?;
+                self.close(b']');
+            }
+            Kind::Map { .. } => {
+                self.raw("{");
+                for (key, part) in value.entries() {
+                    self.key(&crate::text(world, key)?);
+                    self.value(world, part, deeper(depth)?)?;
+                }
+                self.close(b'}');
+            }
+            _ => self.scalar(world, value),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn scalar(&mut self, world: &World, value: ValueRef<'_>) {
+        match value.scalar() {
+            Some(Scalar::Float(number)) => self.float(value.ty(), number),
+            Some(Scalar::Int(number)) => self.integer(value, number),
+            Some(Scalar::Bool(truth)) => self.plain(truth),
+            Some(Scalar::Char('\0')) => self.raw("0"),
+            Some(Scalar::Char(letter)) => self.plain(letter),
+            Some(Scalar::Str(text)) => self.plain(text),
+            Some(Scalar::Entity(entity)) => self.plain(names::path(world, entity)),
+            Some(Scalar::Id(id)) => self.id(world, id),
+            None => self.raw("null"),
+        }
+    }
+
+    fn integer(&mut self, value: ValueRef<'_>, number: i128) {
+        use Primitive::{I64, Iptr, U64, Uptr};
+        // JavaScript would round these.
+        let is_large = |primitive| {
+            matches!(primitive, I64 | U64 | Iptr | Uptr) && !(-(1 << 53)..1 << 31).contains(&number)
+        };
+        match value.ty().kind() {
+            Kind::Primitive(primitive) if is_large(primitive) => self.plain(number.to_string()),
+            Kind::Primitive(_) => self.plain(number as i64),
+            _ => match constant_names(value) {
+                Some(names) => self.plain(names),
+                None => self.plain(number),
+            },
+        }
+    }
+
+    #[inline]
+    fn float(&mut self, ty: &Type, number: f64) {
+        match non_finite(number) {
+            Some(name) => self.plain(name),
+            None if matches!(ty.kind(), Kind::Primitive(Primitive::F32)) && !is_whole(number) => {
+                self.plain(number as f32);
+            }
+            None => self.double(number),
+        }
+    }
+
+    pub(super) fn double(&mut self, number: f64) {
+        if is_whole(number) { self.plain(number as i64) } else { self.plain(number) }
+    }
+
+    fn id(&mut self, world: &World, id: Id) {
+        if !world.is_alive(id.first()) || id.target().is_some_and(|target| !world.is_alive(target))
+        {
+            return self.plain("#0");
+        }
+        let first = format!("{}{}", names::flag(id), world.path(id.first()));
+        match id.target() {
+            Some(target) => self.plain([first, world.path(target)]),
+            None => self.plain([first]),
+        }
+    }
+}
+
+/// Whether a float is best written as an integer. Negative zero is not.
+#[inline]
+fn is_whole(number: f64) -> bool {
+    f64::from(number as i32).to_bits() == number.to_bits()
+}

@@ -1,0 +1,11 @@
+//! Reflection, through its public API.
+
+#![forbid(unsafe_code)]
+
+mod common;
+mod conversions;
+mod definitions;
+mod entities;
+mod loading;
+mod round_trips;
+mod values;
