@@ -118,6 +118,16 @@ impl<'a> Commands<'a> {
         Self { jobs, handles: Handles::Final(store, allocators) }
     }
 
+    /// The same queue, for a shorter time.
+    #[inline]
+    pub(crate) fn reborrow(&mut self) -> Commands<'_> {
+        let handles = match &mut self.handles {
+            Handles::Final(store, allocators) => Handles::Final(store, allocators),
+            Handles::Pending(next) => Handles::Pending(next),
+        };
+        Commands { jobs: self.jobs, handles }
+    }
+
     /// Queues a change to an entity. It is dropped if that, or an entity in its id, is dead by then.
     #[inline]
     fn push(

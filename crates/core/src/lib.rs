@@ -10,8 +10,10 @@ mod collections;
 mod commands;
 mod entity;
 mod error;
+mod fetch;
 mod id;
 pub mod path;
+mod query;
 mod storage;
 mod system;
 mod tuples;
@@ -22,14 +24,19 @@ pub use builtin::{ChildOf, Disabled, IsA, Prefab};
 pub use commands::{CommandBuffer, Commands};
 pub use entity::Entity;
 pub use error::{Error, ErrorKind, Result};
+pub use fetch::{
+    Cascade, Fields, Has, Iter, OnceFn, Outcome, ParallelRowFn, Param, ReadOnly, RowFn, Rows,
+    SharedParam, Slice, Target, Up, With, Without,
+};
 pub use id::Id;
 pub use motes_derive::{Component, Reflect};
+pub use query::{Field, MAX_TERMS, Match, Query, QueryBuilder, Term};
 pub use storage::Bundle;
 pub use storage::types::{
     __derive, Component, Constant, Kind, Member, Primitive, Reflect, Scalar, StructBuilder, Text,
     Type, Value, ValueMut, ValueRef,
 };
-pub use system::Time;
+pub use system::{SystemBuilder, Time};
 pub use world::{
     ComponentConfig, ComponentLayout, Event, MAX_CHAIN, MAX_JOB_NESTING, ObserverBuilder, On,
     Snapshot, Spawn, Trait, World,

@@ -11,6 +11,9 @@ use std::ptr::{self, NonNull};
 #[derive(Default)]
 pub(crate) struct Caught(Option<Box<dyn Any + Send>>);
 
+// SAFETY: no method that takes `&self` looks into the payload.
+unsafe impl Sync for Caught {}
+
 impl Caught {
     #[inline]
     pub(crate) fn run<R>(&mut self, user_code: impl FnOnce() -> R) -> Option<R> {

@@ -122,11 +122,6 @@ impl Info {
     }
 
     #[inline]
-    pub(crate) fn id(&self) -> Id {
-        self.id
-    }
-
-    #[inline]
     pub(crate) fn has(&self, any_of: Traits) -> bool {
         self.traits.intersects(any_of)
     }

@@ -87,11 +87,6 @@ impl Table {
     }
 
     #[inline]
-    pub(crate) fn infos(&self) -> &[InfoIdx] {
-        &self.infos
-    }
-
-    #[inline]
     pub(crate) fn version(&self) -> u64 {
         self.version
     }

@@ -1,6 +1,8 @@
 //! Systems, the phases that order them, and frames.
 
+mod builder;
 mod schedule;
 
-pub(crate) use schedule::Schedule;
+pub use builder::SystemBuilder;
 pub use schedule::Time;
+pub(crate) use schedule::{Runner, Schedule};

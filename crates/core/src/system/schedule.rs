@@ -26,7 +26,7 @@ impl Default for Time {
     }
 }
 
-pub(super) type Runner = Box<dyn FnMut(&mut World) -> Result<()> + Send>;
+pub(crate) type Runner = Box<dyn FnMut(&mut World) -> Result<()> + Send>;
 
 struct System {
     entity: Entity,

@@ -1,0 +1,27 @@
+//! Turning the addresses that a query found into Rust's references, and proving that they don't overlap.
+
+#![allow(unsafe_code)]
+
+mod access;
+mod fields;
+mod iter;
+mod leaves;
+mod loops;
+mod params;
+mod rows;
+mod runner;
+mod signatures;
+
+pub use fields::{Fields, ReadOnly};
+pub use iter::Iter;
+pub use leaves::{Cascade, Has, Slice, Target, Up, With, Without};
+pub use params::{Param, SharedParam};
+pub use rows::Rows;
+pub(crate) use runner::{once, over_rows, over_rows_in_parallel};
+pub use signatures::{OnceFn, Outcome, ParallelRowFn, RowFn};
+
+// SAFETY: results hold addresses of values that are `Send` and `Sync`. Only this module follows them,
+// while it borrows the world that owns the values.
+unsafe impl Send for crate::query::Results {}
+// SAFETY: as above.
+unsafe impl Sync for crate::query::Results {}

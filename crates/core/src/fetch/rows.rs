@@ -1,0 +1,233 @@
+//! A query while it borrows its world.
+
+use super::fields::{Fields, ReadOnly, Source};
+use super::iter::Iter;
+use super::loops::{self, CHUNK, cursor_at};
+use super::signatures::RowFn;
+use crate::query::{Query, QueryState};
+use crate::storage::Store;
+use crate::{Entity, Error, ErrorKind, Result, World};
+use std::marker::PhantomData;
+
+/// The results of a query, while it borrows the world: to loop over, or to look entities up in.
+///
+/// [`Query::rows`] and [`Query::rows_mut`] give one, and a system can take any number as parameters.
+///
+/// No borrow outlasts it:
+/// ```compile_fail,E0521
+/// # use motes_core::{Component, World};
+/// # #[derive(Component)] struct Hull(i32);
+/// # let mut world = World::new();
+/// # let mut query = world.query::<&mut Hull>().build().unwrap();
+/// let mut kept = Vec::new();
+/// query.rows_mut(&mut world).unwrap().each(|hull| kept.push(hull));
+/// ```
+pub struct Rows<'w, Q> {
+    state: &'w QueryState,
+    store: &'w Store,
+    fields: PhantomData<fn(Q) -> Q>,
+}
+
+impl<Q: Fields> Query<Q> {
+    /// Borrows the results for reading. Fails if the query was built for another world.
+    #[inline]
+    pub fn rows<'w>(&'w mut self, world: &'w World) -> Result<Rows<'w, Q>>
+    where
+        Q: ReadOnly,
+    {
+        self.state.refresh(world)?;
+        // SAFETY: nothing is written, and the world is borrowed.
+        Ok(unsafe { Rows::new(self, &world.store) })
+    }
+
+    /// Borrows the results for writing. Fails also if one of them would read a value that it writes.
+    #[inline]
+    pub fn rows_mut<'w>(&'w mut self, world: &'w mut World) -> Result<Rows<'w, Q>> {
+        self.state.refresh(world)?;
+        // SAFETY: the world is borrowed exclusively.
+        Ok(unsafe { Rows::new(self, &world.store) })
+    }
+}
+
+impl<'w, Q: Fields> Rows<'w, Q> {
+    /// # Safety
+    /// The query is refreshed for this store. For `'w` nothing else uses the values that it writes, or
+    /// writes those that it reads.
+    #[inline]
+    pub(super) unsafe fn new(query: &'w Query<Q>, store: &'w Store) -> Self {
+        Self { state: &query.state, store, fields: PhantomData }
+    }
+
+    /// How many results there are.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.state.results.len
+    }
+
+    /// Whether there is no result.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Calls a closure for each result. This is the fastest loop.
+    #[inline]
+    pub fn each(&mut self, mut visit: impl FnMut(Q::Item<'_>)) {
+        // SAFETY: one result is lent at a time, and the fields of one never overlap.
+        unsafe { loops::each::<Q, _>(&self.state.results, 0..self.len(), &mut visit) }
+    }
+
+    /// The same, on several threads. Fails if two results could reach a value that one of them writes.
+    pub fn par_each(&mut self, visit: impl Fn(Q::Item<'_>) + Sync) -> Result<()> {
+        self.check_apart()?;
+        let results = &self.state.results;
+        loops::in_chunks(results, &mut vec![(); self.len().div_ceil(CHUNK)], |(), chunk| {
+            // SAFETY: the chunks are disjoint, and so are the values that their results write.
+            unsafe { loops::each::<Q, _>(results, chunk, &mut &visit) }
+        });
+        Ok(())
+    }
+
+    /// Calls a closure for each batch of results: a whole table where the query allows, else one row.
+    pub fn each_batch(&mut self, mut visit: impl FnMut(Q::Batch<'_>)) {
+        let results = &self.state.results;
+        let lens = results.runs.iter().map(|run| run.len).chain(results.rows.iter().map(|_| 1));
+        for (at, len) in lens.enumerate() {
+            // SAFETY: one batch is lent at a time. Results that could overlap are never in one run.
+            visit(unsafe { Q::batch(cursor_at::<Q>(results, at), len) });
+        }
+    }
+
+    /// The results as an iterator.
+    pub fn iter(&self) -> Iter<'_, Q>
+    where
+        Q: ReadOnly,
+    {
+        // SAFETY: nothing is written.
+        unsafe { Iter::new(&self.state.results) }
+    }
+
+    /// The same, for writing. Fails if two results could reach a value that one of them writes, as with
+    /// wildcards or [`Cascade`](crate::Cascade); [`Rows::each`] serves those.
+    pub fn iter_mut(&mut self) -> Result<Iter<'_, Q>> {
+        self.check_apart()?;
+        // SAFETY: no two results overlap, and `self` is borrowed exclusively.
+        Ok(unsafe { Iter::new(&self.state.results) })
+    }
+
+    /// The only result. Fails if there is none, or more.
+    pub fn single(&mut self) -> Result<Q::Item<'_>> {
+        if self.len() != 1 {
+            let message = format!("the query has {} results, not one", self.len());
+            return Err(Error::new(ErrorKind::Missing, message));
+        }
+        // SAFETY: there is that result, and `self` is borrowed exclusively.
+        Ok(unsafe { Q::item(cursor_at::<Q>(&self.state.results, 0), 0) })
+    }
+
+    /// An entity's result, or its first, in constant time.
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Option<Q::Item<'_>>
+    where
+        Q: ReadOnly,
+    {
+        // SAFETY: nothing is written.
+        unsafe { self.item_of(entity) }
+    }
+
+    /// The same, for writing.
+    #[inline]
+    pub fn get_mut(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
+        // SAFETY: `self` is borrowed exclusively.
+        unsafe { self.item_of(entity) }
+    }
+
+    /// The results of several entities at once. Fails if one has none, or two are the same.
+    pub fn get_many_mut<const N: usize>(
+        &mut self,
+        entities: [Entity; N],
+    ) -> Result<[Q::Item<'_>; N]> {
+        self.check_apart()?;
+        for (at, &entity) in entities.iter().enumerate() {
+            let (kind, why) = match self.state.results.find(self.store, entity) {
+                None => (ErrorKind::Missing, "does not match the query"),
+                Some(_) if entities[..at].contains(&entity) => {
+                    (ErrorKind::Conflict, "is asked for twice")
+                }
+                Some(_) => continue,
+            };
+            return Err(Error::new(kind, format!("{} {why}", self.store.path(entity))));
+        }
+        // SAFETY: distinct results don't overlap, and `self` is borrowed exclusively.
+        Ok(entities.map(|entity| unsafe { self.item_of(entity) }.expect("each was found above")))
+    }
+
+    /// # Safety
+    /// What the result writes is otherwise unused while the item lives.
+    #[inline]
+    unsafe fn item_of(&self, entity: Entity) -> Option<Q::Item<'_>> {
+        let (at, row) = self.state.results.find(self.store, entity)?;
+        // SAFETY: the results have that run and row.
+        Some(unsafe { Q::item(cursor_at::<Q>(&self.state.results, at), row) })
+    }
+
+    fn check_apart(&self) -> Result<()> {
+        super::access::check_apart(&self.state.plan, self.store)
+    }
+}
+
+/// The query that serves the one-off calls for `Q`.
+struct OneOff<Q>(Option<Query<Q>>);
+
+impl<Q> Default for OneOff<Q> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl World {
+    fn with_one_off<Q: Fields + 'static, T>(
+        &mut self,
+        using: impl FnOnce(&mut Self, &mut Query<Q>) -> Result<T>,
+    ) -> Result<T> {
+        let kept = self.state_mut::<OneOff<Q>>().0.take();
+        let mut query = kept.map_or_else(|| self.query::<Q>().build(), Ok)?;
+        let result = using(self, &mut query);
+        self.state_mut::<OneOff<Q>>().0 = Some(query);
+        result
+    }
+
+    /// Calls a closure for each result of the query that its parameter spells.
+    ///
+    /// ```
+    /// # use motes_core::{Component, World};
+    /// # #[derive(Component)] struct Position(f32);
+    /// # #[derive(Component)] struct Velocity(f32);
+    /// # let mut world = World::new();
+    /// world.each(|(position, velocity): (&mut Position, &Velocity)| position.0 += velocity.0)?;
+    /// # Ok::<(), motes_core::Error>(())
+    /// ```
+    pub fn each<Q: Fields + 'static>(&mut self, mut visit: impl RowFn<Q, (), ()>) -> Result<()> {
+        self.with_one_off::<Q, ()>(|world, query| {
+            query.rows_mut(world).map(|mut rows| rows.each(|item| visit.call(item, ())))
+        })
+    }
+
+    /// Borrows several components of one entity at once. Fails if it lacks one, or if two overlap.
+    pub fn fetch<Q: Fields + 'static>(&mut self, entity: Entity) -> Result<Q::Item<'_>> {
+        self.check_alive(entity)?;
+        let slots =
+            self.with_one_off::<Q, _>(|world, query| query.state.slots_of(world, entity))?;
+        let Some(slots) = slots else {
+            let message = format!("{} lacks a component that is asked for", self.path(entity));
+            return Err(Error::new(ErrorKind::Missing, message));
+        };
+        // SAFETY: the slots are a result for `Q` whose fields don't overlap, and the world is borrowed
+        // exclusively. The item refers to neither the slots nor `entity`.
+        unsafe {
+            let cursor =
+                Q::cursor(&mut Source { slots: slots.as_ptr(), shared: 0, entities: &entity });
+            Ok(Q::item(cursor, 0))
+        }
+    }
+}

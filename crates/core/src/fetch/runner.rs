@@ -1,0 +1,143 @@
+//! Turning a function and its parameters into something that a schedule can run.
+
+use super::access::{check_apart, check_together};
+use super::fields::Fields;
+use super::loops::{self, CHUNK};
+use super::params::{Context, Param, SharedParam};
+use super::rows::Rows;
+use super::signatures::{OnceFn, Outcome, ParallelRowFn, RowFn};
+use crate::query::Query;
+use crate::storage::Store;
+use crate::{CommandBuffer, Commands, Result, World};
+
+/// A system's parameters, which are known not to conflict.
+struct Checked<P: Param> {
+    state: P::State,
+    /// The store's epoch when that was checked. Traits decide it, and may change.
+    epoch: Option<u64>,
+}
+
+impl<P: Param> Checked<P> {
+    fn new(state: P::State, world: &World) -> Result<Self> {
+        let mut checked = Self { state, epoch: None };
+        checked.prepare(world).map(|_| checked)
+    }
+
+    /// Returns whether the system can run.
+    #[inline]
+    fn prepare(&mut self, world: &World) -> Result<bool> {
+        let can_run = P::prepare(&mut self.state, world)?;
+        if self.epoch != Some(world.store.epoch()) {
+            self.check(&world.store)?;
+        }
+        Ok(can_run)
+    }
+
+    #[cold]
+    fn check(&mut self, store: &Store) -> Result<()> {
+        let mut accesses = Vec::new();
+        P::access(&self.state, &mut accesses);
+        check_together(&accesses, store)?;
+        self.epoch = Some(store.epoch());
+        Ok(())
+    }
+}
+
+/// A system that is called once for each run.
+pub(crate) fn once<P: Param + 'static, R: Outcome>(
+    world: &mut World,
+    mut system: impl OnceFn<P, R> + Send + 'static,
+) -> Result<crate::system::Runner> {
+    let mut params = Checked::<P>::new(P::init(world)?, world)?;
+    Ok(Box::new(move |world| {
+        if !params.prepare(world)? {
+            return Ok(());
+        }
+        let (store, time) = (&world.store, &world.schedule.time);
+        let commands = Some(Commands::new(&mut world.queue, store, &mut world.allocators));
+        // SAFETY: the parameters are prepared and don't conflict, and the world is borrowed exclusively.
+        system
+            .call(unsafe { P::item(&params.state, &mut Context { store, time, commands }) })
+            .into_result()
+    }))
+}
+
+/// A system that is called for each result of a query. Of several errors, the first counts.
+pub(crate) fn over_rows<Q: Fields + 'static, P: Param + 'static, R: Outcome>(
+    world: &mut World,
+    query: Query<Q>,
+    mut system: impl RowFn<Q, P, R> + Send + 'static,
+) -> Result<crate::system::Runner> {
+    let mut params = Checked::<(Rows<'static, Q>, P)>::new((query, P::init(world)?), world)?;
+    Ok(Box::new(move |world| {
+        if !params.prepare(world)? {
+            return Ok(());
+        }
+        let ((query, state), store, time) = (&params.state, &world.store, world.schedule.time);
+        let mut commands = Commands::new(&mut world.queue, store, &mut world.allocators);
+        let mut outcome = Ok(());
+        // SAFETY: the query and the parameters are prepared and don't conflict, the world is borrowed
+        // exclusively, and each call's items are gone before the next.
+        unsafe {
+            Rows::new(query, store).each(|row| {
+                let context =
+                    &mut Context { store, time: &time, commands: Some(commands.reborrow()) };
+                keep_first_error(&mut outcome, system.call(row, P::item(state, context)));
+            });
+        }
+        outcome
+    }))
+}
+
+/// The same, on several threads. Each chunk of results has its own commands, which are applied in order.
+pub(crate) fn over_rows_in_parallel<Q: Fields + 'static, P: SharedParam + 'static, R: Outcome>(
+    world: &mut World,
+    query: Query<Q>,
+    system: impl ParallelRowFn<Q, P, R> + Send + 'static,
+) -> Result<crate::system::Runner> {
+    check_apart(&query.state.plan, &world.store)?;
+    let mut params = Checked::<(Rows<'static, Q>, P)>::new((query, P::init(world)?), world)?;
+    let mut spare: Vec<(CommandBuffer, Result<()>)> = Vec::new();
+    Ok(Box::new(move |world| {
+        if !params.prepare(world)? {
+            return Ok(());
+        }
+        let ((query, state), time) = (&params.state, world.schedule.time);
+        check_apart(&query.state.plan, &world.store)?;
+        // If a thread panics, what the others queued is dropped with these.
+        let (results, mut chunks) = (&query.state.results, std::mem::take(&mut spare));
+        let missing = chunks.len()..results.len.div_ceil(CHUNK);
+        chunks.extend(missing.map(|number| (CommandBuffer::numbered(number as u32), Ok(()))));
+
+        let store = &world.store;
+        loops::in_chunks(results, &mut chunks, |(buffer, outcome), chunk| {
+            // SAFETY: as in `over_rows`. The chunks' results don't overlap, and no parameter writes.
+            unsafe {
+                loops::each::<Q, _>(results, chunk, &mut |row| {
+                    let context =
+                        &mut Context { store, time: &time, commands: Some(buffer.commands()) };
+                    keep_first_error(outcome, system.call(row, P::item(state, context)));
+                });
+            }
+        });
+
+        let mut outcome = Ok(());
+        for (buffer, of_chunk) in &mut chunks {
+            keep_first_error(&mut outcome, std::mem::replace(of_chunk, Ok(())));
+            if !buffer.is_empty() {
+                keep_first_error(&mut outcome, world.apply(buffer));
+            }
+        }
+        spare = chunks;
+        outcome
+    }))
+}
+
+#[inline(always)]
+fn keep_first_error(outcome: &mut Result<()>, next: impl Outcome) {
+    if let Err(error) = next.into_result()
+        && outcome.is_ok()
+    {
+        *outcome = Err(error);
+    }
+}
