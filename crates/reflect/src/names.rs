@@ -81,7 +81,8 @@ pub(crate) fn type_path(world: &World, ty: &Type) -> String {
 /// What a value of any type is keyed by in JSON: the type's symbol if it has one, such as `i64` or
 /// `EcsIdentifier`, and otherwise its path.
 pub fn type_key(world: &World, ty: &Type) -> String {
-    let symbol = match ty.name() {
+    let path = type_path(world, ty);
+    let symbol = match path.as_str() {
         "flecs.core.Identifier" => "EcsIdentifier",
         "flecs.core.Component" => "EcsComponent",
         "flecs.doc.Description" => "EcsDocDescription",
@@ -99,7 +100,7 @@ pub fn type_key(world: &World, ty: &Type) -> String {
         "flecs.meta.unit_prefix" => "EcsUnitPrefix",
         _ => built_in_name(ty).unwrap_or_default(),
     };
-    if symbol.is_empty() { type_path(world, ty) } else { symbol.to_owned() }
+    if symbol.is_empty() { path } else { symbol.to_owned() }
 }
 
 /// The name of a primitive in `flecs.meta`. Rust's `String` counts as `string`.

@@ -70,10 +70,12 @@ pub fn entity(world: &World, entity: Entity, options: &EntityOptions) -> Result<
 pub fn world(world: &World, options: &WorldOptions) -> Result<String> {
     let mut writer =
         EntityWriter::new(world, EntityOptions { entity_id: true, ..Default::default() });
-    let is_shown = |&entity: &Entity| match entity {
-        builtin::FLECS => options.modules && options.builtin,
-        _ => options.modules || !world.has(entity, builtin::MODULE),
+    let hidden: foldhash::HashSet<_> = match (options.modules, options.builtin) {
+        (true, true) => Default::default(),
+        (true, false) => [builtin::FLECS].into_iter().collect(),
+        (false, _) => world.owners(builtin::MODULE).into_iter().collect(),
     };
+    let is_shown = |entity: &Entity| !hidden.contains(entity);
     writer.out.raw("{\"results\":[");
     // Each entity that is yet to be written, and the length of its parent's path.
     let mut pending: Vec<_> =
@@ -118,25 +120,35 @@ struct EntityWriter<'w> {
 /// An entity's ids, by where they are written.
 #[derive(Default)]
 struct Sections {
+    /// All of them. The next entity often has the same.
+    all: Vec<Id>,
     tags: Vec<Id>,
     pairs: Vec<Id>,
     components: Vec<Id>,
 }
 
 impl Sections {
-    fn fill(&mut self, world: &World, ids: impl IntoIterator<Item = Id>) {
+    fn fill(&mut self, world: &World, ids: Vec<Id>) {
+        if ids == self.all {
+            return;
+        }
         self.tags.clear();
         self.pairs.clear();
         self.components.clear();
-        for id in ids {
+        for &id in &ids {
             let is_plain_pair = id.is_pair() && !id.is_auto_override();
             if is_plain_pair && id.first() == builtin::CHILD_OF {
                 continue;
             }
             let untyped = if is_plain_pair { &mut self.pairs } else { &mut self.tags };
-            if world.type_of(id).is_some() { self.components.push(id) } else { untyped.push(id) }
+            if id == NAME || world.type_of(id).is_some() {
+                self.components.push(id)
+            } else {
+                untyped.push(id)
+            }
         }
         self.pairs.sort_by_key(|pair| pair.first());
+        self.all = ids;
     }
 }
 
@@ -149,7 +161,11 @@ impl<'w> EntityWriter<'w> {
     fn entity(&mut self, entity: Entity, parent: &str) -> Result<()> {
         self.out.raw("{");
         self.header(entity, parent);
-        self.sections(entity, self.world.ids(entity), self.options.builtin)?;
+        let mut ids = self.world.ids(entity);
+        if self.options.builtin && self.world.name(entity).is_some() && !ids.contains(&NAME) {
+            ids.push(NAME);
+        }
+        self.sections(entity, ids)?;
         if self.options.inherited || self.options.type_info {
             let inherited = inherited_ids(self.world, entity);
             if self.options.inherited {
@@ -211,17 +227,9 @@ impl<'w> EntityWriter<'w> {
     }
 
     /// `tags`, `pairs` and `components`, for ids that `owner` has.
-    fn sections(
-        &mut self,
-        owner: Entity,
-        ids: impl IntoIterator<Item = Id>,
-        name: bool,
-    ) -> Result<()> {
+    fn sections(&mut self, owner: Entity, ids: Vec<Id>) -> Result<()> {
         let mut sections = std::mem::take(&mut self.ids);
         sections.fill(self.world, ids);
-        if name && self.world.name(owner).is_some() {
-            sections.components.push(NAME);
-        }
         if !sections.tags.is_empty() {
             self.out.raw("\"tags\":[");
             sections.tags.iter().for_each(|&tag| self.label(tag));
@@ -258,8 +266,13 @@ impl<'w> EntityWriter<'w> {
 
     fn component(&mut self, owner: Entity, id: Id) -> Result<()> {
         self.label_key(id);
-        let name = if id == NAME { crate::get(self.world, owner, id)? } else { None };
-        let value = name.as_ref().map(Value::as_ref).or_else(|| self.world.get_value(owner, id));
+        let name;
+        let value = if id == NAME {
+            name = crate::get(self.world, owner, id)?;
+            name.as_ref().map(Value::as_ref)
+        } else {
+            self.world.get_value(owner, id)
+        };
         match value.filter(|_| self.options.values) {
             Some(value) => self.out.value(self.world, value, 0),
             None => {
@@ -277,7 +290,7 @@ impl<'w> EntityWriter<'w> {
         for (base, ids) in inherited {
             self.label_key(*base);
             self.out.raw("{");
-            self.sections(*base, ids.iter().copied(), false)?;
+            self.sections(*base, ids.clone())?;
             self.out.close(b'}');
         }
         self.out.close(b'}');

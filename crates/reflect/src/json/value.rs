@@ -32,7 +32,16 @@ pub(crate) fn float_text(ty: &Type, number: f64) -> String {
 }
 
 impl Output {
+    #[inline]
     pub(super) fn value(&mut self, world: &World, value: ValueRef<'_>, depth: usize) -> Result<()> {
+        match value.scalar() {
+            Some(scalar) => self.scalar(world, value, scalar),
+            None => return self.composite(world, value, depth),
+        }
+        Ok(())
+    }
+
+    fn composite(&mut self, world: &World, value: ValueRef<'_>, depth: usize) -> Result<()> {
         match value.ty().kind() {
             Kind::Struct { .. } => {
                 self.raw("{");
@@ -55,23 +64,22 @@ impl Output {
                 }
                 self.close(b'}');
             }
-            _ => self.scalar(world, value),
+            _ => self.raw("null"),
         }
         Ok(())
     }
 
     #[inline]
-    fn scalar(&mut self, world: &World, value: ValueRef<'_>) {
-        match value.scalar() {
-            Some(Scalar::Float(number)) => self.float(value.ty(), number),
-            Some(Scalar::Int(number)) => self.integer(value, number),
-            Some(Scalar::Bool(truth)) => self.plain(truth),
-            Some(Scalar::Char('\0')) => self.raw("0"),
-            Some(Scalar::Char(letter)) => self.plain(letter),
-            Some(Scalar::Str(text)) => self.plain(text),
-            Some(Scalar::Entity(entity)) => self.plain(names::path(world, entity)),
-            Some(Scalar::Id(id)) => self.id(world, id),
-            None => self.raw("null"),
+    fn scalar(&mut self, world: &World, value: ValueRef<'_>, scalar: Scalar<'_>) {
+        match scalar {
+            Scalar::Float(number) => self.float(value.ty(), number),
+            Scalar::Int(number) => self.integer(value, number),
+            Scalar::Bool(truth) => self.plain(truth),
+            Scalar::Char('\0') => self.raw("0"),
+            Scalar::Char(letter) => self.plain(letter),
+            Scalar::Str(text) => self.plain(text),
+            Scalar::Entity(entity) => self.plain(names::path(world, entity)),
+            Scalar::Id(id) => self.id(world, id),
         }
     }
 

@@ -196,3 +196,16 @@ fn docs_are_set_and_removed_one_by_one() -> Result<()> {
     assert_eq!(get(&world, "e", "(flecs.doc.Description,flecs.core.Name)"), r#"{"value":"name"}"#);
     Ok(())
 }
+
+#[test]
+fn the_deepest_type_is_defined_written_and_loaded() -> Result<()> {
+    let nest = |ty: Type, depth| structure(&format!("T{depth}"), &[("inner", &ty)]);
+    let deepest = (0..Type::MAX_DEPTH).fold(Type::of::<u8>(), nest);
+    let (mut world, mut copy) = (World::new(), World::new());
+    let (ty, e) = (declare(&mut world, deepest)?, root(&mut world, "e"));
+    world.add(e, id(&world, ty.name()))?;
+    assert_eq!(type_code(&world, &ty)?.lines().count(), Type::MAX_DEPTH);
+    json::load_world(&mut copy, &dump(&world))?;
+    assert_eq!(get(&copy, "e", ty.name()), get(&world, "e", ty.name()));
+    Ok(())
+}

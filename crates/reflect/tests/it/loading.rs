@@ -90,6 +90,10 @@ fn a_refused_document_changes_nothing() -> Result<()> {
             "contain themselves",
         ),
         // These are for the world to refuse.
+        (
+            r#"{"name": "desk", "tags": ["OneOf"]}, {"name": "e", "tags": ["desk"], "pairs": {"desk": "e"}}"#,
+            "desk",
+        ),
         (r#"{"name": "a", "pairs": {"IsA": "b"}}, {"name": "b", "pairs": {"IsA": "a"}}"#, "cycle"),
         (r##"{"parent": "#2", "name": "#1"}, {"parent": "#1", "name": "#2"}"##, "cycle"),
         (r#"{"name": "R", "tags": ["OneOf"]}, {"name": "e", "pairs": {"R": "desk"}}"#, "desk"),

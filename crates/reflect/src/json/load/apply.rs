@@ -4,9 +4,11 @@ use super::nodes::{Node, Range, place_of};
 use super::plan::{Change, Plan};
 use foldhash::HashSet;
 use motes_core::{Entity, Id, Result, Spawn, Value, World, builtin};
+use std::collections::BTreeMap;
 
 pub(super) fn apply(world: &mut World, plan: Plan<'_>) -> Result<()> {
-    let mut run = Run { world, made: vec![Entity::NULL; plan.new.len()], undo: Vec::new() };
+    let made = vec![Entity::NULL; plan.new.len()];
+    let mut run = Run { world, made, old_ids: BTreeMap::new(), old_values: Vec::new() };
     let result = run.apply(plan);
     if result.is_err() {
         run.undo();
@@ -26,14 +28,10 @@ struct Run<'w> {
     world: &'w mut World,
     /// The entity of each stand-in, once it is spawned.
     made: Vec<Entity>,
-    /// The state of older entities before each change to them.
-    undo: Vec<Before>,
-}
-
-struct Before {
-    entity: Entity,
-    ids: Vec<Id>,
-    value: Option<(Id, Value)>,
+    /// The ids that older entities had before their first change.
+    old_ids: BTreeMap<Entity, Vec<Id>>,
+    /// The values that were overwritten, oldest first.
+    old_values: Vec<(Entity, Id, Value)>,
 }
 
 impl Run<'_> {
@@ -108,27 +106,39 @@ impl Run<'_> {
             return;
         }
         let world = &*self.world;
+        self.old_ids.entry(entity).or_insert_with(|| world.ids(entity));
         let owned = set.filter(|&id| world.owns(entity, id));
-        let value = owned.and_then(|id| Some((id, world.get_value(entity, id)?.to_value().ok()?)));
-        self.undo.push(Before { entity, ids: world.ids(entity), value });
+        let old = |id| Some((entity, id, world.get_value(entity, id)?.to_value().ok()?));
+        self.old_values.extend(owned.and_then(old));
     }
 
     /// Each step goes back to a state that the world has accepted before, so none is expected to
     /// fail; if one does, the first error is still the one to report.
     fn undo(self) {
-        let Self { world, made, undo } = self;
-        for Before { entity, ids, value } in undo.into_iter().rev() {
-            let added: Vec<_> =
-                world.ids(entity).into_iter().filter(|id| !ids.contains(id)).collect();
-            added.into_iter().for_each(|id| _ = world.remove(entity, id));
-            ids.into_iter().for_each(|id| _ = world.add(entity, id));
-            if let Some((id, value)) = value {
-                _ = world.set_value(entity, id, value);
+        let Self { world, made, old_ids, old_values } = self;
+        let restore_ids = |world: &mut World| {
+            for (&entity, ids) in &old_ids {
+                let kept: HashSet<_> = ids.iter().collect();
+                let mut added = world.ids(entity);
+                added.retain(|id| !kept.contains(id));
+                added.into_iter().for_each(|id| _ = world.remove(entity, id));
+                ids.iter().for_each(|&id| _ = world.add(entity, id));
             }
+        };
+        restore_ids(world);
+        despawn_all(world, &made);
+        // Once more for traits, which can't be removed while their ids are in use.
+        restore_ids(world);
+        for (entity, id, value) in old_values.into_iter().rev() {
+            _ = world.set_value(entity, id, value);
         }
-        for policy in [builtin::ON_DELETE, builtin::ON_DELETE_TARGET] {
-            made.iter().for_each(|&entity| _ = world.remove(entity, (policy, builtin::PANIC)));
-        }
-        made.into_iter().rev().for_each(|entity| _ = world.despawn(entity));
     }
+}
+
+/// Deletes entities, whatever protects them.
+fn despawn_all(world: &mut World, made: &[Entity]) {
+    for policy in [builtin::ON_DELETE, builtin::ON_DELETE_TARGET] {
+        made.iter().for_each(|&entity| _ = world.remove(entity, (policy, builtin::PANIC)));
+    }
+    made.iter().rev().for_each(|&entity| _ = world.despawn(entity));
 }

@@ -41,7 +41,8 @@ pub(super) enum Range {
 pub(super) struct Nodes<'w, 'a> {
     pub(super) world: &'w World,
     pub(super) new: Vec<Node<'a>>,
-    named: HashMap<(Entity, Cow<'a, str>), Entity>,
+    /// By parent first: siblings come together, and their small map stays in the cache.
+    named: HashMap<Entity, HashMap<Cow<'a, str>, Entity>>,
     /// By their index in the document. `None` if indices mean the world's entities.
     unnamed: Option<HashMap<u32, Entity>>,
 }
@@ -59,7 +60,6 @@ impl<'w, 'a> Nodes<'w, 'a> {
     /// The entity of each record.
     pub(super) fn declare_all(&mut self, records: &'a [Record<'_>]) -> Result<Vec<Entity>> {
         self.new.reserve(records.len());
-        self.named.reserve(records.len());
         let mut last = ("", Entity::NULL);
         let declare = |record: &'a Record<'_>| {
             let path = record.parent.as_ref().map_or("", |parent| &parent.0);
@@ -106,7 +106,7 @@ impl<'w, 'a> Nodes<'w, 'a> {
         if let Some(existing) = self.existing(parent, &name) {
             return existing;
         }
-        match self.named.entry((parent, name.clone())) {
+        match self.named.entry(parent).or_default().entry(name.clone()) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(vacant) => *vacant.insert(push(&mut self.new, parent, name)),
         }
@@ -134,7 +134,7 @@ impl<'w, 'a> Nodes<'w, 'a> {
                 },
                 Segment::Name(name) => self
                     .existing(entity, &name)
-                    .or_else(|| self.named.get(&(entity, name)).copied()),
+                    .or_else(|| self.named.get(&entity)?.get(&*name).copied()),
             };
             entity = match next {
                 Some(next) => next,

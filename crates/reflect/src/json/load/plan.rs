@@ -42,7 +42,9 @@ pub(super) fn plan<'a>(
         Planner { nodes: &nodes, types, skipped, keys: HashMap::default(), plan: Plan::default() };
     planner.plan.changes.reserve(records.iter().map(|record| record.components.0.len()).sum());
     for (record, &owner) in records.iter().zip(owners) {
-        planner.record(record, owner).map_err(|error| within(path_of(record), &error))?;
+        let place =
+            || if nodes.world.is_alive(owner) { nodes.world.path(owner) } else { path_of(record) };
+        planner.record(record, owner).map_err(|error| within(place(), &error))?;
     }
     let (Plan { bases, traits, changes, .. }, types) = (planner.plan, planner.types.built);
     Ok(Plan { new: nodes.new, types, bases, traits, changes })
