@@ -1,0 +1,2 @@
+//! The README and the pages under `docs/`, so that their Rust examples run as tests. Each is an
+//! empty module with the page as its documentation.
