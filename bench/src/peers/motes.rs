@@ -1,0 +1,147 @@
+//! Motes, through its public API.
+
+use crate::data::{Component, *};
+use crate::peer::{Pass, Peer, count_event};
+use motes::{Cascade, Entity, On, Prefab, Spawn, With, World, id};
+
+pub struct Motes(World);
+
+#[derive(motes::Component)]
+#[motes(traits(Exclusive))]
+struct Likes;
+
+impl Motes {
+    fn observe<C: Component>(&mut self, event: On) -> Option<()> {
+        self.0.observer(event, id::<C>()).run(|_| count_event()).ok().map(drop)
+    }
+}
+
+impl Peer for Motes {
+    type Id = Entity;
+    const HAS_SPARSE: bool = true;
+
+    fn new() -> Self {
+        let mut world = World::new();
+        // As for Flecs, the types that most rows use are registered before the clock starts.
+        world.reserve::<(Pos, Vel)>(0).unwrap();
+        world.reserve::<(Pos, Global)>(0).unwrap();
+        world.reserve::<(Pos, Vel, Data<0>, Data<1>)>(0).unwrap();
+        world.component::<Likes>().unwrap();
+        Self(world)
+    }
+    fn empty_world() -> Option<()> {
+        std::hint::black_box(World::new());
+        Some(())
+    }
+
+    fn spawn2(&mut self, p: Pos, v: Vel) -> Entity {
+        self.0.spawn((p, v)).unwrap()
+    }
+    fn spawn4(&mut self, p: Pos, v: Vel, a: Data<0>, b: Data<1>) -> Entity {
+        self.0.spawn((p, v, a, b)).unwrap()
+    }
+    fn spawn_batch(&mut self, p: &[Pos], v: &[Vel]) {
+        self.0.spawn_batch(p.iter().copied().zip(v.iter().copied())).unwrap();
+    }
+    fn despawn(&mut self, id: Entity) {
+        self.0.despawn(id).unwrap();
+    }
+    fn add<C: Component>(&mut self, ids: &[Entity], value: C) {
+        ids.iter().for_each(|&id| self.0.set(id, value).unwrap());
+    }
+    fn remove<C: Component>(&mut self, ids: &[Entity]) {
+        ids.iter().for_each(|&entity| self.0.remove(entity, id::<C>()).unwrap());
+    }
+
+    fn get<C: Component>(&mut self, id: Entity) -> Option<C> {
+        self.0.fetch::<&C>(id).ok().copied()
+    }
+    fn each<C: Component>(&mut self, f: impl FnMut(&C)) {
+        self.0.query::<&C>().build().unwrap().rows(&self.0).unwrap().each(f);
+    }
+
+    fn read(&mut self, ids: Vec<Entity>) -> Pass<Self, u64> {
+        let mut query = self.0.query::<&Pos>().build().unwrap();
+        Box::new(move |w| {
+            let rows = query.rows(&w.0).unwrap();
+            ids.iter().map(|&id| peek(rows.get(id).unwrap())).sum()
+        })
+    }
+    fn write(&mut self, ids: Vec<Entity>, value: Pos) -> Pass<Self> {
+        let mut query = self.0.query::<&mut Pos>().build().unwrap();
+        Box::new(move |w| {
+            let mut rows = query.rows_mut(&mut w.0).unwrap();
+            ids.iter().for_each(|&id| *rows.get_mut(id).unwrap() = value);
+        })
+    }
+    fn iterate(&mut self, kernel: impl Kernel) -> Pass<Self> {
+        let mut query = self.0.query::<(&mut Pos, &Vel)>().build().unwrap();
+        Box::new(move |w| query.rows_mut(&mut w.0).unwrap().each(|(p, v)| kernel(p, v)))
+    }
+    fn iterate_with<T: Component>(&mut self) -> Pass<Self> {
+        let mut query = self.0.query::<(&mut Pos, &Vel, With<T>)>().build().unwrap();
+        Box::new(move |w| query.rows_mut(&mut w.0).unwrap().each(|(p, v, _)| light(p, v)))
+    }
+    fn iterate_parallel(&mut self, kernel: impl Kernel) -> Pass<Self> {
+        let mut query = self.0.query::<(&mut Pos, &Vel)>().build().unwrap();
+        Box::new(move |w| {
+            query.rows_mut(&mut w.0).unwrap().par_each(|(p, v)| kernel(p, v)).unwrap()
+        })
+    }
+
+    fn deferred<C: Component>(&mut self, ids: Vec<Entity>, value: C) -> Option<Pass<Self>> {
+        Some(Box::new(move |w| {
+            w.0.defer(|commands| ids.iter().for_each(|&id| commands.set(id, value))).unwrap();
+            let half = ids.iter().step_by(2);
+            w.0.defer(|commands| half.for_each(|&entity| commands.remove(entity, id::<C>())))
+                .unwrap();
+        }))
+    }
+    fn systems(&mut self, count: usize) -> Option<Pass<Self>> {
+        for _ in 0..count {
+            self.0.system("").each(|(p, v): (&mut Pos, &Vel)| light(p, v)).unwrap();
+        }
+        Some(Box::new(|w| _ = w.0.progress(1.0)))
+    }
+    fn observe_add<C: Component>(&mut self) -> Option<()> {
+        self.observe::<C>(On::Add)
+    }
+    fn observe_set<C: Component>(&mut self) -> Option<()> {
+        self.observe::<C>(On::Set)
+    }
+
+    fn spawn_node(&mut self, parent: Option<Entity>, local: Pos) -> Option<Entity> {
+        let how = Spawn::new().parent(parent.unwrap_or_default());
+        self.0.spawn_with(&how, (local, Global::default())).ok()
+    }
+    fn despawn_tree(&mut self, root: Entity) -> Option<()> {
+        self.0.despawn(root).ok()
+    }
+    fn propagate(&mut self, _: Entity) -> Option<Pass<Self>> {
+        let mut query =
+            self.0.query::<(&Pos, &mut Global, Option<Cascade<&Global>>)>().build().unwrap();
+        Some(Box::new(move |w| {
+            query.rows_mut(&mut w.0).unwrap().each(|(local, global, parent)| {
+                global.0 = add(parent.map_or([0.0; 3], |parent| parent.0), local.0);
+            })
+        }))
+    }
+    fn prefab(&mut self) -> Option<Pass<Self>> {
+        let base = self.0.spawn((pos(0), vel(0), Prefab)).unwrap();
+        for i in 1..9 {
+            self.0.spawn_with(&Spawn::new().parent(base), (pos(i), vel(i))).unwrap();
+        }
+        Some(Box::new(move |w| _ = w.0.spawn_with(&Spawn::new().base(base), ()).unwrap()))
+    }
+
+    // Pairs create no tables by default, so both rows use the same relationship.
+    fn relate(&mut self, source: Entity, target: Entity, _: bool) -> Option<()> {
+        self.0.add(source, (id::<Likes>(), target)).ok()
+    }
+    fn unrelate(&mut self, source: Entity, target: Entity, _: bool) -> Option<()> {
+        self.0.remove(source, (id::<Likes>(), target)).ok()
+    }
+    fn target(&mut self, source: Entity, _: bool) -> Option<Entity> {
+        self.0.target(source, id::<Likes>())
+    }
+}
