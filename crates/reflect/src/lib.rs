@@ -24,7 +24,7 @@ pub use constants::{constant_of, constant_pair};
 pub use convert::{assign, assign_scalar, carry_over, convert, text};
 pub use define::{define, same_definition, type_entity, vector_of};
 pub use meta::import;
-pub use names::{id_text, lookup, lookup_id, type_key};
+pub use names::{id_text, lookup, lookup_id, lookup_in, type_key};
 pub use part::{part, part_mut};
 
 use motes_core::{Error, ErrorKind};

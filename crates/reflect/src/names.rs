@@ -20,6 +20,12 @@ pub fn lookup(world: &World, path: &str) -> Result<Entity> {
     found.ok_or_else(|| unknown_entity(path))
 }
 
+/// The same, but the path is first tried below `scope` and then below each of its ancestors.
+pub fn lookup_in(world: &World, scope: Entity, path: &str) -> Result<Entity> {
+    let mut scopes = std::iter::successors(Some(scope), |&scope| world.parent(scope));
+    scopes.find_map(|scope| world.lookup_from(scope, path)).map_or_else(|| lookup(world, path), Ok)
+}
+
 pub(crate) fn unknown_entity(path: &str) -> Error {
     Error::new(ErrorKind::Missing, format!("there is no entity {path:?}"))
 }
