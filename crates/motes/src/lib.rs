@@ -5,7 +5,7 @@
 
 #![forbid(unsafe_code)]
 
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "reflect"))]
 mod manual;
 #[cfg(not(target_family = "wasm"))]
 mod run;
@@ -21,7 +21,7 @@ pub mod prelude {
     #[cfg(not(target_family = "wasm"))]
     pub use crate::Run;
     pub use crate::{
-        ChildOf, Commands, Component, Disabled, Entity, Id, IsA, On, Prefab, Reflect, Spawn, Time,
-        World, builtin, id,
+        Cascade, ChildOf, Commands, Component, Disabled, Entity, Has, Id, IsA, On, Prefab, Reflect,
+        Rows, Spawn, Target, Term, Time, Up, With, Without, World, builtin, id,
     };
 }

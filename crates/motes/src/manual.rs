@@ -1,2 +1,5 @@
 //! The README and the pages under `docs/`, so that their Rust examples run as tests. Each is an
 //! empty module with the page as its documentation.
+
+#[doc = include_str!("../../../docs/reflection.md")]
+mod reflection {}
