@@ -3,6 +3,8 @@
 #![allow(unsafe_code)]
 
 mod access;
+#[cfg(doctest)]
+mod escapes;
 mod fields;
 mod iter;
 mod leaves;
