@@ -3,3 +3,6 @@
 
 #[doc = include_str!("../../../docs/reflection.md")]
 mod reflection {}
+
+#[doc = include_str!("../../../docs/guide.md")]
+mod guide {}
