@@ -3,7 +3,7 @@
 use super::{ComponentConfig, World};
 use crate::builtin::{COMPONENT, EXCLUSIVE, ON_DELETE, ONE_OF, PAIR_IS_TAG, PANIC};
 use crate::collections::TypeMap;
-use crate::storage::types::{Component, Kind, Type};
+use crate::storage::types::{Component, Kind, Type, Value, ValueRef};
 use crate::storage::{InfoIdx, Ties, Traits};
 use crate::{AnyEntity, AnyId, Entity, Error, ErrorKind, Id, Result, Spawn};
 use foldhash::fast::FixedState;
@@ -115,6 +115,51 @@ impl World {
         self.show_type(entity)
     }
 
+    /// Like [`World::define_type`], but the entity may be in use. `carry` makes each holder's new
+    /// value from its old one; if there was none, or that fails, the holder gets the default.
+    ///
+    /// No hook or observer hears of the holders' values.
+    pub fn migrate_type(
+        &mut self,
+        entity: Entity,
+        ty: Type,
+        carry: impl Fn(&World, ValueRef<'_>, &Type) -> Result<Value>,
+    ) -> Result<()> {
+        self.check_alive(entity)?;
+        Value::default_of(&ty)?;
+        let mut mentions = Vec::new();
+        if self.declared_type(entity) != Some(&ty) && !crate::builtin::is_builtin(entity) {
+            self.store.mentions(entity, Ties::STORES, &mut mentions);
+        }
+        mentions.retain(|&(_, id, _)| {
+            !id.is_auto_override() && (id.first() == entity || self.is_typed_by(id, entity))
+        });
+        let mut seen = std::collections::HashSet::new();
+        mentions.retain(|&(holder, id, _)| seen.insert((holder, id)));
+        let mut held = Vec::new();
+        for (holder, id, place) in mentions {
+            let (mut value, is_on) = (None, self.is_on(holder, id));
+            self.store.detach(holder, place, Some(&mut value));
+            held.push((holder, id, value, is_on));
+        }
+        let given = self.give_type(entity, ty);
+        for (holder, id, old, is_on) in held {
+            let value = self.store.data_of(id).map(|ty| match old {
+                Some(old) if old.ty() == ty => Ok(old),
+                old => old
+                    .and_then(|old| carry(self, old.as_ref(), ty).ok())
+                    .filter(|new| new.ty() == ty)
+                    .map_or_else(|| Value::default_of(ty), Ok),
+            });
+            let (value, place) = (value.transpose()?, self.resolve(id)?);
+            self.store.attach(holder, place, value);
+            if !is_on {
+                self.toggle(holder, id, false)?;
+            }
+        }
+        given.and_then(|()| self.show_type(entity))
+    }
+
     fn give_type(&mut self, entity: Entity, ty: Type) -> Result<()> {
         let refuse = |world: &Self, kind, why: &str| {
             let (path, name) = (world.path(entity), ty.name());
@@ -157,12 +202,14 @@ impl World {
     fn types_any_pair(&self, entity: Entity) -> bool {
         let mut mentions = Vec::new();
         self.store.mentions(entity, Ties::STORES, &mut mentions);
-        mentions.iter().any(|(_, id, _)| {
-            id.target() == Some(entity)
-                && !id.is_auto_override()
-                && !self.store.traits_of(id.first()).contains(Traits::PAIR_IS_TAG)
-                && self.store.data_of(Id::of(id.first())).is_none()
-        })
+        mentions.iter().any(|&(_, id, _)| self.is_typed_by(id, entity))
+    }
+
+    fn is_typed_by(&self, pair: Id, target: Entity) -> bool {
+        pair.target() == Some(target)
+            && !pair.is_auto_override()
+            && !self.store.traits_of(pair.first()).contains(Traits::PAIR_IS_TAG)
+            && self.store.data_of(Id::of(pair.first())).is_none()
     }
 
     /// Gives a type's entity the ids that tell tools and observers about it.
