@@ -1,0 +1,304 @@
+//! What a world can do with scripts.
+
+use std::sync::Arc;
+
+use motes_core::{Entity, Error, ErrorKind, Result, Spawn, Type, Value, World};
+use motes_reflect::doc::{self, Doc};
+
+use crate::definitions::{self, Variable};
+use crate::lone::{self, Goal};
+use crate::program::Mutability;
+use crate::run::{self, Rejection};
+use crate::runtime::{Runtime, session};
+use crate::val::Val;
+use crate::{
+    Budget, Declaration, Function, Future, MAX_PARAMS, Naming, Script, Source, library, load,
+    managed,
+};
+
+/// Scripts, expressions and functions for a [`World`].
+///
+/// The message of a script's error starts with `FILE:LINE:COLUMN:`, and shows the line.
+pub trait Scripts {
+    /// Adds `flecs.script` and reflection to the world. The other methods do so when they need to.
+    fn import_scripts(&mut self) -> Result<()>;
+
+    /// Lets `include` and reloading read files. Without a reader they fail.
+    fn set_script_reader(
+        &mut self,
+        read: impl Fn(&str) -> std::io::Result<Vec<u8>> + Send + Sync + 'static,
+    );
+
+    /// Replaces the default budget.
+    fn set_script_budget(&mut self, budget: Budget);
+
+    /// Reads a file with the reader. It must be UTF-8.
+    fn read_script(&self, file: &str) -> Result<Source>;
+
+    /// Checks a script and runs it once. If the run fails, what it has done stays.
+    fn run_script(&mut self, source: &Source) -> Result<()>;
+
+    /// Checks a script's syntax, names, types and ownership. Only the files that it includes run.
+    fn check_script(&mut self, source: &Source) -> Result<()>;
+
+    /// Runs a script as a managed one, and returns its entity even if the code fails: it may be
+    /// waiting for another script. [`Scripts::script_error`] tells.
+    fn add_script(&mut self, source: &Source, naming: Naming) -> Result<Entity>;
+
+    /// Gives a managed script new code, and updates the world in place. After an error, which is
+    /// also stored, the world shows the last code that worked. Any entity can become a script so.
+    fn update_script(&mut self, script: Entity, code: &str) -> Result<()>;
+
+    /// Updates a script from its file or, if it has none, with its present code.
+    fn reload_script(&mut self, script: Entity) -> Result<()>;
+
+    /// Updates a script with its previous code.
+    fn undo_script(&mut self, script: Entity) -> Result<()>;
+
+    /// The stored error of a managed script, or the last one of a template's instances.
+    fn script_error(&self, script: Entity) -> Option<&str>;
+
+    /// A script's code as it was last loaded or saved.
+    fn saved_script_code(&self, script: Entity) -> Option<&str>;
+
+    /// Notes that a script's present code has been saved, to a new file if one is given.
+    fn mark_script_saved(&mut self, script: Entity, file: Option<&str>) -> Result<()>;
+
+    /// Where a managed script declares an entity. Loops, `new` and a template's computed names
+    /// don't count.
+    fn declaration(&self, entity: Entity) -> Option<Declaration>;
+
+    /// Runs the tasks that can go on, and the scripts whose missing names have appeared. The end of
+    /// each frame does so too. Their errors go to the world's error handler.
+    fn step_scripts(&mut self) -> Result<()>;
+
+    /// Evaluates an expression. Names are sought in `scope`, its ancestors, `flecs.core` and
+    /// `flecs.meta`; the null entity is the root.
+    fn evaluate(&mut self, scope: Entity, text: &str) -> Result<Value>;
+
+    /// The same, with an expected type. For an id, the text may be a pair.
+    fn evaluate_as(&mut self, scope: Entity, text: &str, ty: &Type) -> Result<Value>;
+
+    /// The same, but an initializer replaces only those members of `value` that it mentions.
+    fn evaluate_onto(&mut self, scope: Entity, text: &str, value: Value) -> Result<Value>;
+
+    /// Makes a function the child of `parent`, or replaces the one there. The child of a type is a
+    /// method, whose first parameter is the value before the dot.
+    fn define_function(&mut self, parent: Entity, name: &str, function: Function)
+    -> Result<Entity>;
+
+    /// The function that an entity is.
+    fn function(&self, entity: Entity) -> Option<&Function>;
+
+    /// Calls a function, with its arguments converted. A Rust function gets `context` as it is.
+    fn call_function(
+        &mut self,
+        function: Entity,
+        arguments: Vec<Value>,
+        context: Entity,
+    ) -> Result<Option<Value>>;
+
+    /// Creates what `export const` does. Scripts read it by its path.
+    fn export_const(&mut self, parent: Entity, name: &str, value: Value) -> Result<Entity>;
+
+    /// Creates what `export mut` does. [`Scripts::set_variable`] changes it.
+    fn export_mut(&mut self, parent: Entity, name: &str, value: Value) -> Result<Entity>;
+
+    /// The value of an exported variable.
+    fn variable(&self, variable: Entity) -> Option<Value>;
+
+    /// Converts a value to the type of an `export mut` and stores it. What reads it runs again.
+    fn set_variable(&mut self, variable: Entity, value: Value) -> Result<()>;
+
+    /// Ends a wait with its result. The task goes on at the next step. False if none waits.
+    fn resolve(&mut self, future: Future, result: Option<Value>) -> bool;
+
+    /// Ends a wait with a failure, which `catch(error)` handles. False if no task waits.
+    fn reject(&mut self, future: Future, error: Entity, message: &str) -> bool;
+}
+
+impl Scripts for World {
+    fn import_scripts(&mut self) -> Result<()> {
+        if std::mem::replace(&mut Runtime::of(self).is_imported, true) {
+            return Ok(());
+        }
+        library::import(self).inspect_err(|_| Runtime::of(self).is_imported = false)
+    }
+
+    fn set_script_reader(
+        &mut self,
+        read: impl Fn(&str) -> std::io::Result<Vec<u8>> + Send + Sync + 'static,
+    ) {
+        Runtime::of(self).reader = Some(Arc::new(read));
+    }
+
+    fn set_script_budget(&mut self, budget: Budget) {
+        Runtime::of(self).budget = budget;
+    }
+
+    fn read_script(&self, file: &str) -> Result<Source> {
+        load::read(self, file)
+    }
+
+    fn run_script(&mut self, source: &Source) -> Result<()> {
+        self.import_scripts()?;
+        Ok(session(self, |world, meter| load::run_once(world, meter, source, &[]))?)
+    }
+
+    fn check_script(&mut self, source: &Source) -> Result<()> {
+        self.import_scripts()?;
+        Ok(session(self, |world, meter| load::check(world, meter, source))?)
+    }
+
+    fn add_script(&mut self, source: &Source, naming: Naming) -> Result<Entity> {
+        self.import_scripts()?;
+        session(self, |world, meter| managed::add(world, meter, source, naming))
+            .map(|added| added.0)
+    }
+
+    fn update_script(&mut self, script: Entity, code: &str) -> Result<()> {
+        self.import_scripts()?;
+        session(self, |world, meter| managed::update(world, meter, script, code))
+    }
+
+    fn reload_script(&mut self, script: Entity) -> Result<()> {
+        session(self, |world, meter| managed::reload(world, meter, script))
+    }
+
+    fn undo_script(&mut self, script: Entity) -> Result<()> {
+        session(self, |world, meter| managed::undo(world, meter, script))
+    }
+
+    fn script_error(&self, script: Entity) -> Option<&str> {
+        let of_template =
+            || self.state::<Runtime>()?.template_errors.get(&script).map(String::as_str);
+        self.get::<Script>(script).and_then(Script::error).or_else(of_template)
+    }
+
+    fn saved_script_code(&self, script: Entity) -> Option<&str> {
+        managed::saved_code(self, script)
+    }
+
+    fn mark_script_saved(&mut self, script: Entity, file: Option<&str>) -> Result<()> {
+        managed::mark_saved(self, script, file)
+    }
+
+    fn declaration(&self, entity: Entity) -> Option<Declaration> {
+        managed::declaration(self, entity)
+    }
+
+    fn step_scripts(&mut self) -> Result<()> {
+        session(self, |world, _| run::step_tasks(world));
+        Ok(())
+    }
+
+    fn evaluate(&mut self, scope: Entity, text: &str) -> Result<Value> {
+        evaluate(self, scope, text, Goal::Any)
+    }
+
+    fn evaluate_as(&mut self, scope: Entity, text: &str, ty: &Type) -> Result<Value> {
+        evaluate(self, scope, text, Goal::Type(ty))
+    }
+
+    fn evaluate_onto(&mut self, scope: Entity, text: &str, value: Value) -> Result<Value> {
+        evaluate(self, scope, text, Goal::Onto(value))
+    }
+
+    fn define_function(
+        &mut self,
+        parent: Entity,
+        name: &str,
+        function: Function,
+    ) -> Result<Entity> {
+        self.import_scripts()?;
+        let params = function.params();
+        let problem = if params.len() > MAX_PARAMS {
+            format!("more than {MAX_PARAMS} parameters")
+        } else if !params.is_sorted_by_key(|param| param.is_optional()) {
+            "a required parameter after an optional one".to_owned()
+        } else {
+            let entity = child(self, parent, name, Spawn::new().definition())?;
+            doc::set(self, entity, Doc::Brief, function.description())?;
+            return self.set(entity, function).map(|()| entity);
+        };
+        Err(Error::new(ErrorKind::Invalid, format!("the function `{name}` has {problem}")))
+    }
+
+    fn function(&self, entity: Entity) -> Option<&Function> {
+        self.get(entity)
+    }
+
+    fn call_function(
+        &mut self,
+        function: Entity,
+        arguments: Vec<Value>,
+        context: Entity,
+    ) -> Result<Option<Value>> {
+        lone::call(self, function, arguments, context)
+    }
+
+    fn export_const(&mut self, parent: Entity, name: &str, value: Value) -> Result<Entity> {
+        export(self, parent, name, value, Mutability::Const)
+    }
+
+    fn export_mut(&mut self, parent: Entity, name: &str, value: Value) -> Result<Entity> {
+        export(self, parent, name, value, Mutability::Mut)
+    }
+
+    fn variable(&self, variable: Entity) -> Option<Value> {
+        let (Variable { ty, value }, _) = definitions::exported(self, variable)?;
+        value.clone().into_value(ty).ok()
+    }
+
+    fn set_variable(&mut self, variable: Entity, value: Value) -> Result<()> {
+        let Some((Variable { ty, .. }, Mutability::Mut)) = definitions::exported(self, variable)
+        else {
+            let message = format!("{} is not an `export mut`", self.path(variable));
+            return Err(Error::new(ErrorKind::Forbidden, message));
+        };
+        let (ty, value) =
+            (ty.clone(), Val::take(motes_reflect::convert(self, value.as_ref(), ty)?));
+        definitions::export(self, variable, Variable { ty, value }, Mutability::Mut)
+    }
+
+    fn resolve(&mut self, future: Future, result: Option<Value>) -> bool {
+        run::settle_future(self, future, Ok(result))
+    }
+
+    fn reject(&mut self, future: Future, error: Entity, message: &str) -> bool {
+        run::settle_future(self, future, Err(Rejection { error, message: message.into() }))
+    }
+}
+
+fn evaluate(world: &mut World, scope: Entity, text: &str, goal: Goal<'_>) -> Result<Value> {
+    world.import_scripts()?;
+    session(world, |world, meter| lone::evaluate(world, meter, scope, text, goal))
+}
+
+/// The child of this name, which is spawned if need be.
+fn child(world: &mut World, parent: Entity, name: &str, how: Spawn<'_>) -> Result<Entity> {
+    match world.child(parent, name) {
+        Some(entity) => Ok(entity),
+        None if name.is_empty() => Err(Error::new(ErrorKind::Invalid, "a name can't be empty")),
+        None => world.spawn_with(&how.parent(parent).name(name.to_owned()), ()),
+    }
+}
+
+fn export(
+    world: &mut World,
+    parent: Entity,
+    name: &str,
+    value: Value,
+    how: Mutability,
+) -> Result<Entity> {
+    world.import_scripts()?;
+    // A constant is the same on every peer, so it stays out of the simulation.
+    let spawn = if how == Mutability::Const { Spawn::new().definition() } else { Spawn::new() };
+    let entity = child(world, parent, name, spawn)?;
+    if definitions::exported(world, entity).is_some() {
+        let message = format!("{} is a variable already", world.path(entity));
+        return Err(Error::new(ErrorKind::NameTaken, message));
+    }
+    let variable = Variable { ty: value.ty().clone(), value: Val::take(value) };
+    definitions::export(world, entity, variable, how).map(|()| entity)
+}

@@ -1,0 +1,48 @@
+//! Flecs Script for Motes: scenes, templates, reactivity, tasks, and reloading in place.
+//!
+//! ```
+//! use motes_core::{Entity, World};
+//! use motes_script::{Naming, Scripts, Source};
+//!
+//! let mut world = World::new();
+//! let code = "struct Fuel(litres: i32)\n tug { Fuel: {40} }";
+//! let script = world.add_script(&Source::new("dock", code), Naming::Stem)?;
+//! let tug = world.lookup("tug");
+//!
+//! world.update_script(script, &code.replace("40", "55"))?;
+//! assert_eq!(world.lookup("tug"), tug);
+//! let litres = world.evaluate(Entity::NULL, "tug[Fuel].litres")?;
+//! assert_eq!(litres.downcast::<i32>().ok(), Some(55));
+//! # Ok::<(), motes_core::Error>(())
+//! ```
+//!
+//! A script's tree is checked into a program (`check`, `program`), which is what runs (`run`). The
+//! run records what each statement reads and owns, and that record drives all later updates.
+
+#![forbid(unsafe_code)]
+
+mod api;
+mod budget;
+mod check;
+mod definitions;
+mod fault;
+mod function;
+pub mod input;
+mod library;
+mod load;
+mod lone;
+mod managed;
+mod program;
+mod references;
+mod run;
+mod runtime;
+mod source;
+mod types;
+mod val;
+
+pub use api::Scripts;
+pub use budget::{Budget, MAX_RUN_DEPTH};
+pub use function::{Call, Function, MAX_PARAMS, Param, TypedClosure};
+pub use managed::{Declaration, MAX_VERSIONS, Naming, Script};
+pub use run::Future;
+pub use source::Source;

@@ -1,0 +1,219 @@
+//! Checking and running a whole script, with the files that it includes.
+
+use motes_core::{Entity, Error, ErrorKind, Result, World};
+use motes_syntax::Span;
+use motes_syntax::tree::{Stmt, StmtKind, Tree};
+
+use crate::budget::Meter;
+use crate::check::Checker;
+use crate::fault::{At, Fault, Outcome, fail};
+use crate::run::{Body, Claim, Owner, Runner, Unit};
+use crate::runtime::{self, Runtime};
+use crate::{Script, Source, managed};
+
+/// What an `include` costs in steps and in depth.
+const INCLUDE: (u64, u64) = (10_000, 14);
+
+pub(crate) fn read(world: &World, file: &str) -> Result<Source> {
+    let unreadable = |kind, why: &dyn std::fmt::Display| {
+        Error::new(kind, motes_syntax::printable(&format!("{file}: {why}")))
+    };
+    let Some(reader) = world.state::<Runtime>().and_then(|runtime| runtime.reader.as_ref()) else {
+        return Err(unreadable(
+            ErrorKind::Forbidden,
+            &"this world has not been given a way to read files",
+        ));
+    };
+    let bytes = reader(file).map_err(|error| unreadable(ErrorKind::Missing, &error))?;
+    match String::from_utf8(bytes) {
+        Ok(code) => Ok(Source::file(file, code)),
+        Err(error) => {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let text = String::from_utf8_lossy(valid);
+            let at = Span { start: text.len() as u32, end: 0 }.position(&text);
+            let message = format!("{file}:{}:{}: the file is not UTF-8", at.line, at.column);
+            Err(Error::new(ErrorKind::Invalid, motes_syntax::printable(&message)))
+        }
+    }
+}
+
+/// Runs a script once. `includers` are the files that led to it.
+pub(crate) fn run_once(
+    world: &mut World,
+    meter: &Meter,
+    source: &Source,
+    includers: &[&str],
+) -> Outcome<()> {
+    let tree = source.parse()?;
+    let id = Runtime::of(world).add_unit(Owner::Nobody);
+    let outcome = runtime::with_unit(world, id, |world, unit| {
+        let outcome =
+            run(world, meter, unit, source, &tree, includers).map_err(|failure| failure.fault);
+        if outcome.is_err() {
+            unit.retire(world);
+        }
+        outcome
+    });
+    Runtime::of(world).drop_if_idle(id);
+    outcome.unwrap_or(Ok(()))
+}
+
+/// Checks a script against the world. What it includes does run, since it may define types.
+pub(crate) fn check(world: &mut World, meter: &Meter, source: &Source) -> Outcome<()> {
+    let tree = source.parse()?;
+    let budget = Runtime::of(world).budget;
+    let mut checker = Checker::new(world, &tree, source.clone(), Entity::NULL, budget);
+    let checked = segments(&tree).try_for_each(|(stmts, include)| {
+        checker.top(stmts)?;
+        include.map_or(Ok(()), |path| {
+            run_include(checker.world, meter, Owner::Nobody, source, path, &[])
+        })
+    });
+    let early = std::mem::take(&mut checker.early);
+    let deleted = world.despawn_each(&early).at(Span::default());
+    checked.and(deleted).map_err(|fault| fault.locate(source))
+}
+
+pub(crate) struct Failure {
+    pub(crate) fault: Fault,
+    /// Whether any of the script ran. If not, the world and the unit are as they were.
+    pub(crate) has_run: bool,
+}
+
+/// The runs of statements between the includes, each with the include after it.
+fn segments(tree: &Tree) -> impl Iterator<Item = (&[Stmt], Option<Span>)> {
+    let pieces = tree.root().split_inclusive(|stmt| matches!(stmt.kind, StmtKind::Include(_)));
+    let pieces = pieces.map(|piece| match piece {
+        [before @ .., Stmt { kind: StmtKind::Include(path), .. }] => (before, Some(*path)),
+        _ => (piece, None),
+    });
+    let ends_with_include =
+        tree.root().last().is_none_or(|last| matches!(last.kind, StmtKind::Include(_)));
+    pieces.chain(ends_with_include.then_some((&[][..], None)))
+}
+
+/// Checks the script and runs it as the unit's new body.
+pub(crate) fn run(
+    world: &mut World,
+    meter: &Meter,
+    unit: &mut Unit,
+    source: &Source,
+    tree: &Tree,
+    includers: &[&str],
+) -> Result<(), Failure> {
+    let script = if let Owner::Script(script) = unit.owner { script } else { Entity::NULL };
+    let budget = Runtime::of(world).budget;
+    let checker = Checker::new(world, tree, source.clone(), script, budget);
+    let mut pass = Pass { checker, unit, meter, old: None, next: 0 };
+    let outcome = segments(tree).try_for_each(|(stmts, include)| {
+        pass.checker.top(stmts)?;
+        // Nothing runs before all is checked, unless an include further down may need it.
+        let is_header =
+            |stmt: &Stmt| matches!(stmt.kind, StmtKind::Module(_) | StmtKind::Using { .. });
+        if include.is_none() || !stmts.iter().all(is_header) {
+            pass.run_checked()?;
+        }
+        include.map_or(Ok(()), |path| {
+            run_include(pass.checker.world, meter, pass.unit.owner, source, path, includers)
+        })
+    });
+    let Pass { mut checker, old, .. } = pass;
+    let (code, early, has_run) =
+        (checker.take_code(), std::mem::take(&mut checker.early), old.is_some());
+    drop(checker);
+    let whole = Span::default();
+    match (outcome, old) {
+        (Ok(()), old) => {
+            unit.keep_code(code);
+            unit.finish(world, old.unwrap_or_default()).at(whole)
+        }
+        (Err(fault), old) => {
+            old.into_iter().for_each(|old| unit.abandon(world, old));
+            _ = world.despawn_each(&early);
+            Err(fault)
+        }
+    }
+    .map_err(|fault| Failure { fault: fault.locate(source), has_run })
+}
+
+struct Pass<'a> {
+    checker: Checker<'a>,
+    unit: &'a mut Unit,
+    meter: &'a Meter,
+    /// What the unit's last body owns. None until this one starts to run.
+    old: Option<Vec<Claim>>,
+    /// The first statement that has not run.
+    next: u32,
+}
+
+impl Pass<'_> {
+    fn run_checked(&mut self) -> Outcome<()> {
+        let (code, whole) = (self.checker.take_code(), Span::default());
+        let (world, unit) = (&mut *self.checker.world, &mut *self.unit);
+        if self.old.is_none() {
+            self.old = Some(unit.begin(world).at(whole)?);
+            unit.push_layer(Body::Script(None), 0);
+        }
+        unit.grow_script(code.slots);
+        for entity in self.checker.early.drain(..) {
+            unit.adopt(world, entity);
+            if let Owner::Script(script) = unit.owner {
+                Script::mark(world, script, entity).at(whole)?;
+            }
+        }
+        let (start, end) = (self.next, code.stmts.len() as u32);
+        let outcome =
+            Runner::of_layer(world, unit, self.meter, 0, (&code, &[])).run(&code, start, end);
+        self.next = end;
+        self.checker.resume(code);
+        outcome.map(drop)
+    }
+}
+
+fn run_include(
+    world: &mut World,
+    meter: &Meter,
+    owner: Owner,
+    includer: &Source,
+    path: Span,
+    includers: &[&str],
+) -> Outcome<()> {
+    let file = included_file(includer, path)?;
+    let own = tidy(includer.name());
+    let chain = [includers, &[&own]].concat();
+    meter.steps(INCLUDE.0, path)?;
+    let outcome = meter.nested(INCLUDE.1, path, || match owner {
+        Owner::Script(_) => managed::include(world, meter, &file, path),
+        _ if chain.contains(&file.as_str()) => fail(path, format!("`{file}` includes itself")),
+        _ => {
+            let source = read(world, &file).at(path)?;
+            meter.steps(source.code().len() as u64, path)?;
+            run_once(world, meter, &source, &chain)
+        }
+    });
+    outcome.map_err(|fault| fault.via(Some(includer), path, "included here"))
+}
+
+/// The path without the parts that lead nowhere, so that one file has one name.
+pub(crate) fn tidy(path: &str) -> String {
+    let parts: Vec<_> = path
+        .split('/')
+        .enumerate()
+        .filter(|&(at, part)| part != "." && (at == 0 || !part.is_empty()))
+        .collect();
+    parts.into_iter().map(|(_, part)| part).collect::<Vec<_>>().join("/")
+}
+
+fn included_file(includer: &Source, span: Span) -> Outcome<String> {
+    let path = &includer.code()[span.range()];
+    if path.starts_with(['/', '\\']) || path.as_bytes().get(1) == Some(&b':') {
+        return fail(span, "an included path must be relative");
+    }
+    if path.split(['/', '\\']).any(|part| part == "..") {
+        return fail(span, "an included path can't contain `..`");
+    }
+    let name = includer.filename().unwrap_or_default();
+    let folder = &name[..name.rfind(['/', '\\']).map_or(0, |at| at + 1)];
+    let extension = if path.ends_with(".flecs") { "" } else { ".flecs" };
+    Ok(tidy(&format!("{folder}{path}{extension}")))
+}

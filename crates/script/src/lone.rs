@@ -1,0 +1,91 @@
+//! Expressions and calls that come from outside any script.
+
+use motes_core::{Entity, Error, ErrorKind, Primitive, Result, Type, Value, World};
+use motes_syntax::{Diagnostic, Span};
+
+use crate::budget::Meter;
+use crate::check::Checker;
+use crate::fault::At;
+use crate::function::Body as FunctionBody;
+use crate::program::Fill;
+use crate::run::{Body, Runner, Unit};
+use crate::runtime::{Runtime, session};
+use crate::val::Val;
+use crate::{Call, Function, Source, types};
+
+/// What the result of an expression is to be.
+pub(crate) enum Goal<'a> {
+    Any,
+    Type(&'a Type),
+    Onto(Value),
+}
+
+pub(crate) fn evaluate(
+    world: &mut World,
+    meter: &Meter,
+    scope: Entity,
+    text: &str,
+    goal: Goal<'_>,
+) -> Result<Value> {
+    let parse = match goal {
+        Goal::Type(ty) if types::is(ty, Primitive::Id) => motes_syntax::parse_id,
+        _ => motes_syntax::parse_expression,
+    };
+    let (tree, node) = parse(text)
+        .map_err(|error: Diagnostic| Error::new(ErrorKind::Invalid, error.to_string()))?;
+    let (span, budget) = (tree[node].span, Runtime::of(world).budget);
+    let mut checker =
+        Checker::new(world, &tree, Source::new("expression", text), Entity::NULL, budget);
+    let (fill, ty) = checker.lone(scope, node, &goal)?;
+    let code = checker.take_code();
+    drop(checker);
+    let mut unit = Unit::default();
+    unit.push_layer(Body::Script(None), code.slots);
+    let mut runner = Runner::of_layer(world, &mut unit, meter, 0, (&code, &[]));
+    match (fill, goal) {
+        (Fill::Value(expr), _) => runner.eval(&expr)?.into_value(&ty),
+        (fill, Goal::Onto(mut value)) => {
+            runner.fill(&fill, value.as_mut(), span).map(|()| value).map_err(Error::from)
+        }
+        _ => Value::default_of(&ty),
+    }
+}
+
+pub(crate) fn call(
+    world: &mut World,
+    entity: Entity,
+    mut arguments: Vec<Value>,
+    context: Entity,
+) -> Result<Option<Value>> {
+    let refusal = |world: &World, why: &str| {
+        Error::new(ErrorKind::Invalid, format!("`{}` {why}", world.path(entity)))
+    };
+    let function = world
+        .get::<Function>(entity)
+        .cloned()
+        .ok_or_else(|| refusal(world, "is not a function"))?;
+    function.check_count(arguments.len(), 0).map_err(|why| refusal(world, &why))?;
+    let mut vector = None;
+    for (argument, param) in arguments.iter_mut().zip(function.params()) {
+        let ty = match param.is_vector() && types::is_vector_like(argument.ty()) {
+            true => vector.get_or_insert_with(|| argument.ty().clone()),
+            false => param.ty(),
+        };
+        if argument.ty() != ty {
+            *argument = motes_reflect::convert(world, argument.as_ref(), ty)?;
+        }
+    }
+    match function.body() {
+        FunctionBody::Native(callback) => callback(world, Call { arguments: &arguments, context }),
+        FunctionBody::Script(code, captures) => {
+            let (arguments, span) =
+                (arguments.into_iter().map(Val::take).collect(), Span::default());
+            let result = session(world, |world, meter| {
+                Runner::new(world, &mut Unit::default(), meter)
+                    .call_script(&function, code, captures, arguments, span)
+            })?;
+            Ok(Some(result.into_value(&code.returns).at(span)?))
+        }
+        _ => Err(refusal(world, "is async, so only a script can call it")),
+    }
+}

@@ -1,0 +1,141 @@
+//! Keeping a script's own prefab instances as a fresh run would leave them.
+
+use foldhash::HashSet;
+use motes_core::builtin::{CHILD_OF, DONT_INHERIT, INHERIT, IS_A, ON_INSTANTIATE, SLOT_OF};
+use motes_core::{Entity, Id, Result, World};
+use motes_syntax::Span;
+
+use super::Runner;
+use super::claims::Claim;
+use crate::fault::Outcome;
+
+/// The base that an id links to.
+#[inline]
+pub(super) fn base_of(id: Id) -> Option<Entity> {
+    id.target().filter(|&base| id == Id::pair(IS_A, base))
+}
+
+/// The ids that a copy gets from its original. The instance itself shares inherited ones instead.
+fn copied_ids(world: &World, original: Entity, is_base: bool) -> Vec<Id> {
+    let is_copied = |id: &Id| match (id.first(), world.target(id.first(), ON_INSTANTIATE)) {
+        _ if id.is_auto_override() => true,
+        (IS_A, _) => !is_base,
+        (CHILD_OF | SLOT_OF, _) | (_, Some(DONT_INHERIT)) => false,
+        (_, policy) => !is_base || policy != Some(INHERIT),
+    };
+    world.ids(original).into_iter().filter(is_copied).map(Id::unflagged).collect()
+}
+
+/// An instance with its base, and each of its named descendants with its namesake under the base.
+fn namesakes(world: &World, instance: Entity, base: Entity) -> Vec<(Entity, Entity)> {
+    let (mut pairs, mut next) = (vec![(instance, base)], 0);
+    while let Some(&(copy, original)) = pairs.get(next) {
+        let children = world.children(original).filter(|&child| !world.is_definition(child));
+        pairs.extend(
+            children.filter_map(|child| Some((world.child(copy, world.name(child)?)?, child))),
+        );
+        next += 1;
+    }
+    pairs
+}
+
+/// Lists what the claimed instances got from their bases.
+pub(super) fn list_copied(world: &World, claims: &[Claim], list: &mut HashSet<(Entity, Id)>) {
+    for claim in claims.iter().filter(|claim| world.owns(claim.entity, claim.id)) {
+        let Some(base) = base_of(claim.id) else { continue };
+        for (copy, original) in namesakes(world, claim.entity, base) {
+            list.extend((original != base).then_some((copy, Id::NULL)));
+            let ids = copied_ids(world, original, original == base);
+            list.extend(ids.into_iter().filter(|&id| world.owns(copy, id)).map(|id| (copy, id)));
+        }
+    }
+}
+
+fn copy_id(world: &mut World, original: Entity, copy: Entity, id: Id) -> Result<()> {
+    match world.get_value(original, id).map(|value| value.to_value()).transpose()? {
+        Some(value) => world.set_value(copy, id, value),
+        None => Ok(()),
+    }
+}
+
+/// Gives an instance its base's copy of an id back, after the statement that overrode it is gone.
+pub(super) fn uncover(world: &mut World, entity: Entity, id: Id) -> Result<()> {
+    let gives = |&base: &Entity| copied_ids(world, base, true).contains(&id);
+    let Some(base) = world.targets(entity, IS_A).find(gives) else { return Ok(()) };
+    if world.get_value(base, id).is_some() {
+        copy_id(world, base, entity, id)
+    } else {
+        world.add(entity, id)
+    }
+}
+
+impl Runner<'_> {
+    pub(super) fn add_base(&mut self, entity: Entity, base: Entity, span: Span) -> Outcome<()> {
+        let id = Id::pair(IS_A, base);
+        let is_reload = self.unit.stale().is_some();
+        if self.world.owns(entity, id) {
+            if !is_reload {
+                return Ok(());
+            }
+            // Linking it anew brings what the base has gained.
+            let removed = self.world.remove(entity, id);
+            self.effect(removed, span)?;
+        }
+        let has_children = self.world.children(base).next().is_some();
+        let mut anonymous = 0;
+        if has_children {
+            let mut count = 0;
+            for original in self.world.descendants(base, CHILD_OF) {
+                count += 1;
+                anonymous += usize::from(self.world.name(original).is_none());
+            }
+            self.meter.entities(count, span)?;
+        }
+        let lists_copies = anonymous > 0 && self.site.is_some();
+        let before = if lists_copies { self.anonymous_children(entity, base) } else { Vec::new() };
+        let added = self.world.add(entity, id);
+        if lists_copies {
+            let before: HashSet<_> = before.into_iter().collect();
+            let after = self.anonymous_children(entity, base);
+            self.list_copies(after.into_iter().filter(|child| !before.contains(child)).collect());
+        }
+        self.effect(added, span)?;
+        if is_reload {
+            let refreshed = self.refresh(entity, base);
+            self.effect(refreshed, span)?;
+        }
+        Ok(())
+    }
+
+    fn anonymous_children(&self, instance: Entity, base: Entity) -> Vec<Entity> {
+        let world = &*self.world;
+        let children =
+            namesakes(world, instance, base).into_iter().flat_map(|(copy, _)| world.children(copy));
+        children.filter(|&child| world.name(child).is_none()).collect()
+    }
+
+    fn list_copies(&mut self, new: Vec<Entity>) {
+        let copies = &mut self.unit.copies;
+        if copies.len() + new.len() > copies.capacity() {
+            copies.retain(|&copy| self.world.is_alive(copy));
+            copies.reserve(copies.len() + new.len());
+        }
+        copies.extend(new);
+    }
+
+    /// Copies the base's new values over those that the old code left on an instance.
+    fn refresh(&mut self, instance: Entity, base: Entity) -> Result<()> {
+        for (copy, original) in namesakes(self.world, instance, base) {
+            let itself = (original != base).then_some(Id::NULL);
+            for id in itself.into_iter().chain(copied_ids(self.world, original, original == base)) {
+                let Some(stale) = self.unit.stale() else { return Ok(()) };
+                if stale.contains(&(original, id)) {
+                    stale.insert((copy, id));
+                } else if stale.remove(&(copy, id)) && id != Id::NULL {
+                    copy_id(self.world, original, copy, id)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
