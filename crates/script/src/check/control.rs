@@ -71,7 +71,10 @@ impl Checker<'_> {
                 (Kind::Map { key, value }, _) => (Some(key.clone()), value.clone()),
                 (_, Some(element)) => (None, element.clone()),
                 _ => {
-                    return fail(span, format!("a loop can't go over a value of type {}", typed.ty));
+                    return fail(
+                        span,
+                        format!("a loop can't go over a value of type {}", typed.ty),
+                    );
                 }
             };
             (Sequence::Collection(typed.expr), key, value)

@@ -4,7 +4,7 @@ mod entity;
 mod math;
 mod random;
 
-use motes_core::builtin::MODULE;
+use motes_core::builtin::{MODULE, POST_FRAME};
 use motes_core::{Entity, Id, Result, Spawn, Text, Type, Value, World};
 use motes_reflect::doc::Doc;
 
@@ -27,7 +27,12 @@ pub(crate) fn import(world: &mut World) -> Result<()> {
     math::import(world)?;
     random::import(world)?;
     import_platform(world)?;
-    crate::input::import(world)
+    crate::input::import(world)?;
+    let step = world
+        .system("flecs.script.StepScripts")
+        .phase(POST_FRAME)
+        .immediate(World::step_scripts)?;
+    world.make_permanent(step)
 }
 
 pub(crate) fn module(world: &mut World, path: &str) -> Result<Entity> {
