@@ -30,10 +30,10 @@ impl World {
         for at in 0..change.additions.len() {
             let id = change.additions[at].id;
             if let Some(base) = id.target().filter(|&base| id == Id::pair(IS_A, base)) {
-                self.plan_ids_of(change, base)?;
+                self.plan_ids_of(change, base, base)?;
                 if self.store.is(base, TableFlags::HAS_BASE) {
                     let further: Vec<_> = self.store.ancestors(base, Store::BASES).collect();
-                    further.into_iter().try_for_each(|base| self.plan_ids_of(change, base))?;
+                    further.into_iter().try_for_each(|far| self.plan_ids_of(change, far, base))?;
                 }
                 self.list_originals(change, base)?;
             }
@@ -41,10 +41,10 @@ impl World {
         self.check_values(change)
     }
 
-    /// Plans the ids of one base that an instance owns.
-    fn plan_ids_of(&mut self, change: &mut Change, base: Entity) -> Result<()> {
+    /// Plans the ids of `holder` that an instance owns, with the values nearest to its own base.
+    fn plan_ids_of(&mut self, change: &mut Change, holder: Entity, base: Entity) -> Result<()> {
         let mut ids = std::mem::take(&mut self.scratch.ids);
-        self.store.list_ids(base, &mut ids);
+        self.store.list_ids(holder, &mut ids);
         for (id, place) in ids.drain(..) {
             let traits = self.store.info(place.info()).traits;
             if id.is_auto_override() || !traits.intersects(Traits::INHERIT | Traits::DONT_INHERIT) {
