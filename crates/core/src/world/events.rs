@@ -197,6 +197,7 @@ impl World {
         events: Listened,
         hook: Callback,
     ) -> Result<()> {
+        self.check_alive(subject)?;
         let info = self.store.ensure_info(subject);
         if self.store.is_in_use(info) {
             let message = format!("{} is in use, so it takes no more hooks", self.path(subject));

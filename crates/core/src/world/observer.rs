@@ -84,6 +84,8 @@ impl ObserverBuilder<'_> {
         skips
             .set(TableFlags::DISABLED, skips.contains(TableFlags::DISABLED) && subject != DISABLED);
         let observer = world.define(&name, OBSERVER)?;
+        // Making the entity has run other observers.
+        [subject, observer].into_iter().try_for_each(|entity| world.check_alive(entity))?;
         let callback = Some(Callback::from_fn(callback));
         world.listen(subject, Listener { events, observer, pattern, skips, callback });
         Ok(observer)

@@ -110,7 +110,6 @@ impl World {
     /// Fails if the entity has a Rust type, if it is in use with another layout, or if another
     /// entity has this type.
     pub fn define_type(&mut self, entity: Entity, ty: Type) -> Result<()> {
-        self.check_alive(entity)?;
         self.give_type(entity, ty)?;
         self.show_type(entity)
     }
@@ -161,6 +160,7 @@ impl World {
     }
 
     fn give_type(&mut self, entity: Entity, ty: Type) -> Result<()> {
+        self.check_alive(entity)?;
         let refuse = |world: &Self, kind, why: &str| {
             let (path, name) = (world.path(entity), ty.name());
             Err(Error::new(kind, format!("{path} can't become the type {name}: {why}")))
