@@ -55,6 +55,12 @@ impl<V> TypeMap<V> {
         }
     }
 
+    /// Takes time in proportion to the whole map.
+    pub(crate) fn remove(&mut self, key: TypeId) {
+        let others = std::mem::take(self).slots.into_iter().flatten().filter(|slot| slot.0 != key);
+        others.for_each(|(key, value)| self.insert(key, value));
+    }
+
     pub(crate) fn insert(&mut self, key: TypeId, value: V) {
         if self.len * 4 >= self.slots.len() {
             let slots = (0..(self.slots.len() * 2).max(32)).map(|_| None).collect();

@@ -39,6 +39,8 @@ pub(crate) struct Registered {
 pub(super) struct Types {
     rust: TypeMap<Registered>,
     entities: HashMap<Type, Entity, FixedState>,
+    /// Why a type's own configuration was refused. With half its traits, it is of no use.
+    refused: TypeMap<Error>,
     /// Counts changes to types whose entities are simulated. Snapshots can't take those back.
     pub(super) simulated_changes: u64,
 }
@@ -67,6 +69,9 @@ impl World {
 
     #[cold]
     fn register_new<C: Component>(&mut self) -> Result<Registered> {
+        if let Some(error) = self.types.refused.get(TypeId::of::<C>()) {
+            return Err(error.clone());
+        }
         let (ty, path) = (C::descriptor(), C::path());
         if !ty.is::<C>() {
             return Err(Error::new(
@@ -92,7 +97,11 @@ impl World {
         self.give_type(entity, ty)?;
         let known = Registered { entity, info: self.store.ensure_info(entity) };
         self.types.rust.insert(rust, known);
-        configure(&mut ComponentConfig::new(self, entity))?;
+        if let Err(error) = configure(&mut ComponentConfig::new(self, entity)) {
+            self.types.rust.remove(rust);
+            self.types.refused.insert(rust, error.clone());
+            return Err(error);
+        }
         self.show_type(entity).map(|()| known)
     }
 
