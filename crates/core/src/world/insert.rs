@@ -212,10 +212,8 @@ impl World {
                 let why = "is exclusive, and is given another target at the same time";
                 return Err(self.refusal(ErrorKind::Forbidden, change.to, id, id.first(), why));
             }
-            if traits.contains(Traits::SYMMETRIC) && !entity.is_null() && target != entity {
-                let mirror = Id::pair(id.first(), entity);
-                let place = self.resolve(mirror)?;
-                self.check_addition(target.into(), mirror, place)?;
+            if traits.contains(Traits::SYMMETRIC) && target != entity {
+                self.check_mirror(change.to, id, target)?;
             }
         }
         // A value that a bundle gives later spares the type a default.
@@ -224,6 +222,25 @@ impl World {
             given => given,
         };
         change.additions.push(Addition { id, place, value, is_set });
+        Ok(())
+    }
+
+    /// Checks that the target of a symmetric pair can get its half.
+    fn check_mirror(&mut self, to: Recipient, id: Id, target: Entity) -> Result<()> {
+        let (relationship, traits) = (id.first(), self.store.traits_of(id.first()));
+        if let Some(ty) = self.store.data_of(Id::of(relationship)).filter(|ty| !ty.has_default()) {
+            let why = format!("is symmetric, and {} has no default for the other half", ty.name());
+            return Err(self.refusal(ErrorKind::Type, to, id, relationship, &why));
+        }
+        if !to.entity.is_null() {
+            let mirror = Id::pair(relationship, to.entity);
+            let place = self.resolve(mirror)?;
+            return self.check_addition(target.into(), mirror, place);
+        }
+        if to.is_local && !target.is_local() && !traits.contains(Traits::LOCAL) {
+            let why = "is symmetric and not Local, so the simulation would refer to a local entity";
+            return Err(self.refusal(ErrorKind::Forbidden, to, id, relationship, why));
+        }
         Ok(())
     }
 
