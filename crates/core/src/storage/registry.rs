@@ -192,6 +192,7 @@ impl Store {
                 continue;
             }
             self.info_mut(derived).traits = traits;
+            self.forget_edges(derived);
             if changed.intersects(Traits::LAYOUT) {
                 self.retire_derived(derived);
             } else if !self.has_holders(derived) {
@@ -199,6 +200,7 @@ impl Store {
             }
         }
         // The flags and edges of tables reflect the old traits.
+        self.forget_edges(at);
         if !self.has_holders(at) {
             self.retire_tables(at);
         }

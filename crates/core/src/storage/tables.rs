@@ -174,6 +174,13 @@ impl Store {
         flags
     }
 
+    /// Forgets where an id's tables lead, since its traits decide what copies of their rows get.
+    pub(super) fn forget_edges(&mut self, info: InfoIdx) {
+        for table in &self.infos[info.0 as usize].tables {
+            self.tables[table.0 as usize].edges = Default::default();
+        }
+    }
+
     /// Retires the tables of an id that nothing holds.
     pub(super) fn retire_tables(&mut self, info: InfoIdx) {
         for table in std::mem::take(&mut self.info_mut(info).tables) {
