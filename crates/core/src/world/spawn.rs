@@ -4,7 +4,7 @@ use super::World;
 use super::rules::Recipient;
 use crate::builtin::{CHILD_OF, IS_A, LOCAL};
 use crate::storage::{Bundle, Store, TableFlags};
-use crate::{AnyId, Entity, Id, Result};
+use crate::{AnyId, Entity, Error, ErrorKind, Id, Result};
 use std::borrow::Cow;
 
 /// Where and how an entity is spawned. One value can serve as the scope of many spawns.
@@ -221,8 +221,8 @@ impl World {
         &mut self,
         bundles: impl IntoIterator<Item = B>,
     ) -> Result<Vec<Entity>> {
-        self.reserve::<B>(0)?;
-        let mut bundles = bundles.into_iter();
+        let mut bundles = bundles.into_iter().fuse();
+        self.reserve::<B>(bundles.size_hint().0)?;
         let mut spawned =
             self.store.spawn_batch_directly(&mut bundles, &mut self.allocators[0]).to_vec();
         for bundle in bundles {
@@ -233,6 +233,10 @@ impl World {
 
     /// Makes room for more entities with exactly these components.
     pub fn reserve<B: Bundle>(&mut self, additional: usize) -> Result<()> {
+        if additional >= crate::entity::LOCAL_BIT as usize {
+            let message = format!("a world has no room for {additional} entities");
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
         if self.store.spawns_directly::<B>().is_none() {
             Store::plan_bundle::<B>(self)?;
         }
