@@ -111,8 +111,11 @@ impl World {
     /// A component for writing, which is [added](World::add) first if need be.
     pub fn get_or_add<C: Component>(&mut self, entity: Entity) -> Result<&mut C> {
         let component = self.component::<C>()?;
-        self.add(entity, component)?;
-        if self.store.data_of(Id::of(component)).is_none() || !self.owns(entity, component) {
+        let has_data = self.store.data_of(Id::of(component)).is_some();
+        if has_data {
+            self.add(entity, component)?;
+        }
+        if !has_data || !self.owns(entity, component) {
             return Err(self.lacks(entity, Id::of(component)));
         }
         Ok(self.get_mut(entity).expect("the entity owns a value of the type"))
