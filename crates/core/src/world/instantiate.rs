@@ -161,7 +161,7 @@ impl World {
         for at in 0..change.originals.len() {
             let Original { entity, copy, has_more, .. } = change.originals[at];
             if has_more {
-                self.copy_the_rest(entity, copy, &change.originals, &mut copies, notices)?;
+                self.copy_the_rest(entity, copy, &change.originals, &mut copies, notices);
             }
         }
         self.follow_from_instance(change, &mut copies, notices)
@@ -186,6 +186,7 @@ impl World {
         copy
     }
 
+    /// The instance exists by now, so an id that a copy can't get is left out, and reported.
     fn copy_the_rest(
         &mut self,
         original: Entity,
@@ -193,7 +194,7 @@ impl World {
         originals: &[Original],
         copies: &mut Option<Copies>,
         notices: &mut Vec<Notice>,
-    ) -> Result<()> {
+    ) {
         let mut change = Change::to(copy);
         for (id, _) in self.ids_to_copy(original, true) {
             let of = id.unflagged();
@@ -203,14 +204,19 @@ impl World {
             let follows = self.store.traits_of(of.first()).contains(Traits::FOLLOW_COPY);
             let copies = follows.then(|| &*copies.get_or_insert_with(|| map_copies(originals)));
             let planned = change.additions.len();
-            self.plan_copy(&mut change, original, of, copies.map_or(of, |map| follow(of, map)))?;
+            let id = copies.map_or(of, |map| follow(of, map));
+            if let Err(refusal) = self.plan_copy(&mut change, original, of, id) {
+                change.additions.truncate(planned);
+                self.report(refusal);
+            }
             if let Some((copies, addition)) = copies.zip(change.additions.get_mut(planned)) {
                 addition.value.iter_mut().for_each(|value| follow_members(value, copies));
             }
         }
-        self.check_values(&change)?;
-        self.commit(&mut change, notices);
-        Ok(())
+        match self.check_values(&change) {
+            Ok(()) => self.commit(&mut change, notices),
+            Err(refusal) => self.report(refusal),
+        }
     }
 
     /// Redirects what the instance itself copied. It was stored before its children existed.
