@@ -194,7 +194,11 @@ impl<'a> Commands<'a> {
     /// Queues [`World::despawn`].
     #[inline]
     pub fn despawn(&mut self, entity: Entity) {
-        self.push(entity, World::despawn);
+        // A restore would bring a simulated entity back, but not the local things that hang on it.
+        self.push(entity, |world, entity| match world.is_restoring() && !entity.is_local() {
+            true => Ok(()),
+            false => world.despawn(entity),
+        });
     }
 
     /// Queues [`World::set`].

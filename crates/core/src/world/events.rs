@@ -58,6 +58,12 @@ impl<'a> Event<'a> {
         self.id
     }
 
+    /// Whether [`World::restore`] caused it. Only what is then done to `Local` things, and outside
+    /// the world, lasts.
+    pub fn is_restore(&self) -> bool {
+        self.world.is_restoring()
+    }
+
     /// The entity's value of the id, if that is a `C`.
     pub fn value<C: Component>(&self) -> Option<&C> {
         self.world.get_id(self.entity, self.id)
@@ -144,6 +150,16 @@ pub(super) struct Listeners {
     of_observer: HashMap<Entity, u32, FixedState>,
     /// All events that anyone has listened to.
     events: Listened,
+    pub(super) restoring: Option<Restoring>,
+}
+
+/// What a restore is doing.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Restoring {
+    /// Announcing how the snapshot differs.
+    Differences,
+    /// Anything else. Changes to the simulation are about to be undone, so no one hears of them.
+    Consequences,
 }
 
 impl Listeners {
@@ -209,7 +225,7 @@ impl World {
     }
 
     pub(super) fn listen(&mut self, subject: Entity, listener: Listener) {
-        let Listeners { lists, of_subject, of_observer, events } = &mut self.listeners;
+        let Listeners { lists, of_subject, of_observer, events, .. } = &mut self.listeners;
         let list = *of_subject.entry(subject).or_insert_with(|| {
             lists.push(List { subject, listeners: Vec::new() });
             lists.len() as u32 - 1
@@ -312,6 +328,10 @@ impl World {
         id: Id,
         incoming: Option<ValueRef<'_>>,
     ) -> bool {
+        let is_undone = self.listeners.restoring == Some(Restoring::Consequences);
+        if is_undone && self.is_simulated(entity, id) {
+            return true;
+        }
         let kind =
             [On::Add, On::Remove].into_iter().find(|on| on.bit() == event).unwrap_or(On::Set);
         let mut goes_on = true;

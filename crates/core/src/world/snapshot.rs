@@ -2,11 +2,12 @@
 
 use super::World;
 use super::despawn::Cleanup;
-use super::events::Notice;
+use super::events::{Notice, Restoring};
 use crate::builtin::{self, DISABLED};
 use crate::storage::types::{Value, ValueRef};
 use crate::storage::{Allocator, Image, Place, Ties, Traits};
 use crate::{Entity, Error, ErrorKind, Id, Result, Time};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 /// How often the callbacks of a restore may attach local things to entities that it takes away.
 const MAX_EVICTION_ROUNDS: usize = 16;
@@ -110,6 +111,18 @@ impl World {
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.check_at_rest("restored")?;
         self.check_restorable(snapshot)?;
+        let restored = catch_unwind(AssertUnwindSafe(|| self.go_back_to(snapshot)));
+        self.listeners.restoring = None;
+        self.settled(restored.unwrap_or_else(|panic| resume_unwind(panic)))
+    }
+
+    #[inline]
+    pub(crate) fn is_restoring(&self) -> bool {
+        self.listeners.restoring.is_some()
+    }
+
+    fn go_back_to(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.listeners.restoring = Some(Restoring::Differences);
         let before = self.listened_facts();
         let mut kept =
             std::collections::HashSet::with_hasher(foldhash::fast::FixedState::default());
@@ -125,17 +138,20 @@ impl World {
                 notices.push(Notice::set(entity, id));
             }
         }
+        self.listeners.restoring = Some(Restoring::Consequences);
         let mut outcome = self.drain();
         outcome = self.overwrite_with(snapshot)?.and(outcome);
 
         let new = self.listened_facts().into_iter().filter(|&(e, id, _)| !kept.contains(&(e, id)));
         notices.extend(new.map(|(e, id, _)| Notice::added(e, id, self.type_of(id).is_some())));
         if !notices.is_empty() {
+            self.listeners.restoring = Some(Restoring::Differences);
             self.announce(&mut notices);
+            self.listeners.restoring = Some(Restoring::Consequences);
             outcome = outcome.and(self.drain());
             outcome = self.overwrite_with(snapshot)?.and(outcome);
         }
-        self.settled(outcome)
+        outcome
     }
 
     fn check_restorable(&mut self, snapshot: &Snapshot) -> Result<()> {
@@ -161,6 +177,12 @@ impl World {
         self.check_deletion(&doomed)
     }
 
+    /// Whether snapshots hold this id of this entity.
+    pub(super) fn is_simulated(&self, owner: Entity, id: Id) -> bool {
+        (!owner.is_local() || (id.first() == owner && !builtin::is_builtin(owner)))
+            && !self.store.traits_of(id.first()).contains(Traits::LOCAL)
+    }
+
     /// Each simulated id that someone listens to, with its owner.
     fn listened_facts(&self) -> Vec<(Entity, Id, Place)> {
         let mut facts = Vec::new();
@@ -168,18 +190,14 @@ impl World {
             let mut mentions = Vec::new();
             self.store.mentions(subject, Ties::STORES, &mut mentions);
             let subject_info = self.store.info_of(subject);
-            facts.extend(mentions.into_iter().filter(|&(owner, id, place)| {
-                let is_simulated =
-                    !owner.is_local() || (id.first() == owner && !builtin::is_builtin(owner));
+            facts.extend(mentions.into_iter().filter(|&(owner, id, _)| {
                 // A pair that is listened to through both halves counts under its first.
                 let by_type = self.store.typed_by(id) == subject_info
                     && self
                         .store
                         .info_of(id.first())
                         .is_none_or(|i| self.store.info(i).listened.is_empty());
-                is_simulated
-                    && !self.store.info(place.info()).has(Traits::LOCAL)
-                    && (id.first() == subject || by_type)
+                self.is_simulated(owner, id) && (id.first() == subject || by_type)
             }));
         }
         facts
