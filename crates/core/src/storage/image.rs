@@ -172,10 +172,12 @@ impl Store {
 
     /// A definition that the image relies on, and that was since deleted or given another layout.
     pub(crate) fn outdated_for(&self, image: &Image) -> Option<Entity> {
+        let shape = Traits::EXCLUSIVE | Traits::SYMMETRIC | Traits::ACYCLIC | Traits::CAN_TOGGLE;
+        let relied_on = Traits::LAYOUT | shape;
         let changed = image.meanings.iter().find(|then| {
             let now = self.info_of(then.entity).map(|info| self.info(info));
             let traits_hold = !then.entity.is_local()
-                || now.is_some_and(|now| !(now.traits ^ then.traits).intersects(Traits::LAYOUT));
+                || now.is_some_and(|now| !(now.traits ^ then.traits).intersects(relied_on));
             let data = then.declared.as_ref().filter(|ty| !ty.is_tag());
             !traits_hold || now.and_then(|now| now.data()) != data
         });
