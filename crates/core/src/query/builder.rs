@@ -1,7 +1,7 @@
 //! Building a query, and the handle that keeps its cache.
 
 use super::state::QueryState;
-use super::term::Term;
+use super::term::{Term, Yield};
 use super::untyped::Match;
 use crate::fetch::Fields;
 use crate::{AnyId, Result, World};
@@ -60,7 +60,8 @@ impl<Q: Fields> QueryBuilder<'_, Q> {
 
     /// Adds any term, after those of the fields.
     pub fn term(mut self, term: Term) -> Self {
-        self.terms.push(term);
+        // Only the fields may have slots, and their terms can be had from `Fields::terms`.
+        self.terms.push(term.yielding(Yield::Nothing));
         self
     }
 
