@@ -32,12 +32,18 @@ pub struct CommandBuffer {
     next: Entity,
 }
 
+/// Lower numbers are those of a parallel loop's buffers, which must be the same in every run.
+const FIRST_UNIQUE: u32 = 1 << 29;
+
+fn unique_number() -> u32 {
+    static BUFFERS: AtomicU32 = AtomicU32::new(0);
+    FIRST_UNIQUE + BUFFERS.fetch_add(1, Ordering::Relaxed) % FIRST_UNIQUE
+}
+
 impl CommandBuffer {
     /// An empty buffer.
     pub fn new() -> Self {
-        static BUFFERS: AtomicU32 = AtomicU32::new(0);
-        const FIRST: u32 = 1 << 29;
-        Self::numbered(FIRST + BUFFERS.fetch_add(1, Ordering::Relaxed) % FIRST)
+        Self::numbered(unique_number())
     }
 
     /// A buffer whose pending handles have this generation.
@@ -96,7 +102,8 @@ impl World {
     pub fn apply(&mut self, buffer: &mut CommandBuffer) -> Result<()> {
         self.settled(Ok(()))?;
         let generation = buffer.next.generation();
-        buffer.next = Entity::new(PENDING_BIT, generation);
+        let next = if generation < FIRST_UNIQUE { generation } else { unique_number() };
+        buffer.next = Entity::new(PENDING_BIT, next);
         let outer =
             std::mem::replace(&mut self.flush.pending, Pending { generation, spawned: Vec::new() });
         std::mem::swap(&mut self.queue, &mut buffer.jobs);
