@@ -1,0 +1,96 @@
+//! Running a command line.
+
+use crate::module::Command;
+use crate::{HistoryEntry, Output, argument, fail, session};
+use motes_core::{Entity, ErrorKind, Result, World};
+use motes_script::Scripts;
+use motes_syntax::command::{self, Word};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// What a line gave.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+#[must_use]
+pub struct Reply {
+    /// One entry for each command that ran; `None` if it returned nothing, or failed.
+    pub results: Vec<Option<Output>>,
+    /// Why the last command failed. It is empty if the whole line ran.
+    pub errors: Vec<String>,
+}
+
+impl Reply {
+    /// The values that the commands returned.
+    pub fn outputs(&self) -> impl Iterator<Item = &Output> {
+        self.results.iter().flatten()
+    }
+
+    fn refusal(mut self, message: impl ToString) -> Self {
+        self.errors.push(message.to_string());
+        self
+    }
+}
+
+pub(crate) fn run(world: &mut World, session: Entity, line: &str) -> Reply {
+    let (commands, mut reply) = (command::split(line), Reply::default());
+    if commands.is_empty() {
+        return reply.refusal("the line has no command");
+    }
+    for command in commands {
+        let result = run_recorded(world, session, &command);
+        reply.results.push(result.clone().unwrap_or_default());
+        if let Err(error) = result {
+            return reply.refusal(error);
+        }
+    }
+    reply
+}
+
+fn run_recorded(
+    world: &mut World,
+    session: Entity,
+    command: &command::Command<'_>,
+) -> Result<Option<Output>> {
+    let clears = session::get(world, session)?.clears;
+    let scope = world.path(session::scope(world, session)?);
+    let result = match &command.words {
+        Ok(words) => without_panic(|| execute(world, session, &words[0].text, &words[1..])),
+        Err(broken) => fail(ErrorKind::Invalid, format!("{broken} in '{}'", command.text)),
+    };
+    // The command may have closed its own session.
+    if let Some(state) = session::get_mut(world, session).ok().filter(|s| s.clears == clears) {
+        state.record(HistoryEntry {
+            command: command.text.to_owned(),
+            scope,
+            result: result.clone().unwrap_or_default(),
+            errors: result.as_ref().err().iter().map(ToString::to_string).collect(),
+        });
+    }
+    result
+}
+
+fn execute(
+    world: &mut World,
+    session: Entity,
+    name: &str,
+    words: &[Word<'_>],
+) -> Result<Option<Output>> {
+    // What goes wrong in a script's task is not this command's failure.
+    if let Err(error) = world.step_scripts() {
+        world.report(error);
+    }
+    let Command { entity, function } = Command::find(world, name)?;
+    let (function, scope) = (function.clone(), session::scope(world, session)?);
+    let arguments = argument::convert(world, scope, name, function.params(), words)?;
+    let value = world.call_function(entity, arguments, session)?;
+    value.map(|value| Output::new(world, function.result_type(), value.as_ref())).transpose()
+}
+
+/// A command runs the application's hooks and observers, or is the application's own code. The
+/// world stays valid after their panics, and a typed line is no reason to end a game.
+fn without_panic<T>(command: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(command)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or_else(|| panic.downcast_ref().copied()).unwrap_or("no message");
+        fail(ErrorKind::Other, format!("the command panicked: {text}"))
+    })
+}
