@@ -5,21 +5,35 @@
 
 #![forbid(unsafe_code)]
 
-#[cfg(all(doctest, feature = "reflect"))]
+#[cfg(all(feature = "script", not(target_family = "wasm")))]
+mod load;
+#[cfg(all(doctest, feature = "shell"))]
 mod manual;
 #[cfg(not(target_family = "wasm"))]
 mod run;
 
+#[cfg(all(feature = "script", not(target_family = "wasm")))]
+pub use load::LoadScript;
 pub use motes_core::*;
 #[cfg(feature = "reflect")]
 pub use motes_reflect as reflect;
+#[cfg(feature = "script")]
+pub use motes_script as script;
+#[cfg(feature = "shell")]
+pub use motes_shell as shell;
 #[cfg(not(target_family = "wasm"))]
 pub use run::{Pacer, Run};
 
 /// What most programs need: `use motes::prelude::*`.
 pub mod prelude {
+    #[cfg(all(feature = "script", not(target_family = "wasm")))]
+    pub use crate::LoadScript;
     #[cfg(not(target_family = "wasm"))]
     pub use crate::Run;
+    #[cfg(feature = "script")]
+    pub use crate::script::Scripts;
+    #[cfg(feature = "shell")]
+    pub use crate::shell::Sessions;
     pub use crate::{
         Cascade, ChildOf, Commands, Component, Disabled, Entity, Has, Id, IsA, On, Prefab, Reflect,
         Rows, Spawn, Target, Term, Time, Up, With, Without, World, builtin, id,

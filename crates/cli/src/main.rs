@@ -1,0 +1,65 @@
+//! The `motes` program.
+
+#![forbid(unsafe_code)]
+
+mod arguments;
+mod console;
+mod files;
+mod input;
+mod terminal;
+
+use arguments::{Command, Steps};
+use console::{Console, Waiting};
+use motes::World;
+use motes::reflect::json::{self, WorldOptions};
+use std::io::IsTerminal;
+use std::process::ExitCode;
+use terminal::{Outcome, Stop};
+
+/// The rate at which worlds run, and for which `--frames` stands.
+const FPS: f32 = 60.0;
+
+fn main() -> ExitCode {
+    arguments::parse().and_then(execute).map_or_else(Stop::report, |()| ExitCode::SUCCESS)
+}
+
+fn execute(command: Command) -> Outcome {
+    let mut world = files::new_world()?;
+    match command {
+        Command::Run { files, steps } => {
+            files::load(&mut world, &files)?;
+            run(world, &steps)
+        }
+        Command::Shell { files } => {
+            files::load(&mut world, &files)?;
+            let is_typed = std::io::stdin().is_terminal();
+            input::serve(
+                Console::open(world)?,
+                if is_typed { Waiting::Runs } else { Waiting::Rests },
+            )
+        }
+        Command::Dump { files } => {
+            files.iter().try_for_each(|file| files::run_once(&mut world, file))?;
+            let mut options = WorldOptions::default();
+            options.modules = true;
+            terminal::print_json(&json::world(&world, &options)?)
+        }
+        Command::Check { files, syntax: true } => {
+            files::check_each(&files, |file| files::parse(&world, file))
+        }
+        Command::Check { files, syntax: false } => {
+            files::check_each(&files, |file| files::run_once(&mut world, file))
+        }
+    }
+}
+
+/// Runs the frames as fast as it can, and then the lines.
+fn run(mut world: World, steps: &Steps) -> Outcome {
+    for _ in 0..steps.frames.unwrap_or(0) {
+        if !world.progress(FPS.recip()) {
+            break;
+        }
+    }
+    let mut console = Console::open(world)?;
+    steps.lines.iter().try_for_each(|line| console.run(line))
+}

@@ -1,0 +1,29 @@
+//! Loading scripts from disk.
+
+use crate::script::{Naming, Scripts};
+use crate::{Entity, Error, ErrorKind, Result, World};
+use std::path::Path;
+
+/// Lets a [`World`] load scripts from disk.
+pub trait LoadScript {
+    /// Runs a file as a managed script, and returns the script's entity, which is named `path`.
+    /// From then on the world's [script reader](Scripts::set_script_reader) is the file system.
+    ///
+    /// Fails if the file can't be read, or if the script is left with an error. Such a script
+    /// stays in the world, where it can be corrected and reloaded.
+    fn load_script(&mut self, path: impl AsRef<Path>) -> Result<Entity>;
+}
+
+impl LoadScript for World {
+    fn load_script(&mut self, path: impl AsRef<Path>) -> Result<Entity> {
+        let path = path.as_ref();
+        let not_text = || Error::new(ErrorKind::Invalid, format!("the path {path:?} is not UTF-8"));
+        self.set_script_reader(|file| std::fs::read(file));
+        let source = self.read_script(path.to_str().ok_or_else(not_text)?)?;
+        let script = self.add_script(&source, Naming::File)?;
+        match self.script_error(script) {
+            Some(error) => Err(Error::new(ErrorKind::Invalid, error)),
+            None => Ok(script),
+        }
+    }
+}
