@@ -6,3 +6,6 @@ mod reflection {}
 
 #[doc = include_str!("../../../docs/guide.md")]
 mod guide {}
+
+#[doc = include_str!("../../../docs/shell.md")]
+mod shell {}

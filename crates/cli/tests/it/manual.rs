@@ -1,0 +1,39 @@
+//! The examples of `docs/shell.md`.
+
+use crate::Folder;
+
+const PAGE: &str = include_str!("../../../../docs/shell.md");
+
+fn blocks(language: &str) -> Vec<String> {
+    let opening = format!("\n```{language}\n");
+    let page = PAGE.replace("\r\n", "\n");
+    let bodies = page.split(&opening).skip(1);
+    bodies.map(|rest| rest.split("\n```\n").next().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn each_transcript_is_what_the_shell_prints() {
+    let folder = Folder::new().with("scene.flecs", &blocks("flecs")[0]);
+    let transcripts = blocks("console");
+    assert!(transcripts.len() >= 4);
+    for transcript in transcripts {
+        let (mut typed, mut shown) = (String::new(), String::new());
+        for line in transcript.lines() {
+            match line.split_once("$ ").filter(|(scope, _)| !scope.contains([' ', '`'])) {
+                Some((_, command)) => typed += &format!("{command}\n"),
+                None => shown += &format!("{line}\n"),
+            }
+        }
+        let ran = folder.pipe(&["shell", "scene.flecs"], typed.as_bytes());
+        assert_eq!(ran.stdout + &ran.stderr, shown);
+    }
+}
+
+#[test]
+fn each_command_is_on_the_page() {
+    let help = Folder::new().run(&["run", "-c", "help"]).succeeded();
+    for command in serde_json::from_str::<Vec<serde_json::Value>>(&help).unwrap() {
+        let name = command["name"].as_str().unwrap();
+        assert!(PAGE.contains(&format!("| `{name}")), "{name}");
+    }
+}

@@ -1,0 +1,75 @@
+//! Looking changes nothing, and neither does failing.
+
+use crate::{Console, HARBOUR, Random};
+use motes_core::{Entity, Spawn, World, builtin};
+use motes_script::{Scripts, Source};
+use motes_shell::{SessionOptions, Sessions};
+
+const LOOKS: &str = r#"help; cd harbour; ls; tree ..; cat tug; get tug Spot; man tug; schema Crew;
+    schema_value Crew; find a; grep_i o ..; query "Spot, ?(Tows, *), ?Spot(up)"; eval [1.5]; clear"#;
+
+/// The simulated entities in order, after some more have come and gone.
+fn future(look: impl Fn(&mut World)) -> Vec<(Entity, String)> {
+    let mut world = World::new();
+    world.run_script(&Source::new("harbour", HARBOUR)).unwrap();
+    let [boat, roads] = ["Boat", "roads"].map(|name| world.lookup(name).unwrap());
+    for _ in 0..3 {
+        look(&mut world);
+        let first = world.spawn(()).unwrap();
+        world.spawn_with(&Spawn::new().base(boat).parent(roads), ()).unwrap();
+        world.despawn(first).unwrap();
+        world.progress(1.0);
+    }
+    world.entities().filter(|e| !e.is_local()).map(|e| (e, world.path(e))).collect()
+}
+
+#[test]
+fn looking_changes_no_id_and_no_order() {
+    let watched = future(|world| {
+        let session = world.open_session(&SessionOptions::default()).unwrap();
+        assert_eq!(world.run_line(session, LOOKS).errors, [""; 0]);
+    });
+    assert_eq!(watched, future(|_| ()));
+}
+
+#[test]
+fn nothing_in_flecs_can_be_deleted_or_moved() {
+    let Console { mut world, session } = Console::new();
+    let built_in: Vec<_> = world.descendants(builtin::FLECS, builtin::CHILD_OF).collect();
+    for entity in built_in.into_iter().chain([builtin::FLECS]) {
+        for rest in ["", "(ChildOf, *)", "(Identifier, Name)"] {
+            let errors = world.run_line(session, &format!("rm {entity} {rest}")).errors;
+            assert!(errors[0].contains("built in"), "{errors:?}");
+        }
+        assert_eq!(world.run_line(session, &format!("mv {entity} x")).errors.len(), 1);
+    }
+}
+
+#[test]
+fn random_commands_never_panic_and_failed_ones_change_nothing() {
+    let commands: Vec<_> =
+        "add add add rm rm set set mv new cd cat get query eval grep tree schema schema_value man"
+            .split(' ')
+            .collect();
+    let words: Vec<_> = "Spot Spot Crew Moored Tows Boat harbour harbour.tug harbour.lighter roads \
+        scene $ . .. ./tug 0 #1 #99999 * _ f32 flecs Prefab Disabled Local Sparse Exclusive Component \
+        Singleton ChildOf IsA (Tows,Spot) (ChildOf,harbour.tug) (ChildOf,Spot) (IsA,Boat) (IsA,Spot) \
+        (IsA,harbour) (Tows,*) (*,*) (With,Crew) (Identifier,Name) (OnDelete,Delete) {} {1} {x:1} \
+        {1,2,3} [1] 1/0 é\u{1b} ( \" flecs.script.Script flecs.script.Function Spot.x"
+        .split(' ')
+        .collect();
+    for seed in 0..40 {
+        let (mut console, mut random) = (Console::new(), Random(seed));
+        let mut state = console.state();
+        for _ in 0..250 {
+            let mut line = random.pick(&commands).to_owned();
+            for _ in 0..random.pick(&[1, 2, 2, 2]) + usize::from(line == "set") {
+                line = format!("{line} {}", random.pick(&words));
+            }
+            let errors = console.world.run_line(console.session, &line).errors;
+            let before = std::mem::replace(&mut state, console.state());
+            assert!(errors.is_empty() || state == before, "seed {seed}: {line}: {errors:?}");
+            assert!(!errors.concat().contains("panicked"), "seed {seed}: {line}: {errors:?}");
+        }
+    }
+}
