@@ -1,9 +1,13 @@
 //! Sets of components whose types are known at compile time, and spawning them straight into a table.
 
+use super::entities::Records;
 use super::types::{Component, Value};
 use super::{Allocator, InfoIdx, Location, Store, Table, TableFlags, TableIdx, Traits};
 use crate::{Entity, Result, World};
 use std::any::TypeId;
+
+/// The most rows that a batch makes room for on its iterator's word alone.
+const MAX_TRUSTED_LEN: usize = 1 << 24;
 
 /// A component, or a tuple of bundles. If a type occurs twice, the later value counts.
 #[diagnostic::on_unimplemented(
@@ -121,28 +125,38 @@ impl Plan {
 
 /// Counts the rows written so far, and makes entities of them even if the iterator panics.
 struct Batch<'a> {
-    store: &'a mut Store,
+    records: &'a mut Records,
     allocator: &'a mut Allocator,
-    table: TableIdx,
+    at: TableIdx,
+    table: &'a mut Table,
     end: usize,
 }
 
 impl Drop for Batch<'_> {
+    #[inline]
     fn drop(&mut self) {
-        let (records, table) =
-            (&mut self.store.records, &mut self.store.tables[self.table.0 as usize]);
-        let next = |table: &Table| Location { table: self.table, row: table.entities.len() as u32 };
-        while table.entities.len() < self.end && self.allocator.has_freed() {
-            let entity = self.allocator.take();
-            records.occupy(entity, next(table));
-            table.entities.push(entity);
-        }
-        let fresh = self.allocator.take_fresh(self.end - table.entities.len());
-        records.occupy_fresh(fresh.clone(), next(table));
-        table.entities.extend(fresh.map(|index| Entity::new(index, 0)));
-        table.version += 1;
-        self.store.version += 1;
+        give_handles(self.records, self.allocator, self.at, self.table, self.end);
     }
+}
+
+/// Makes entities of a table's initialised rows up to `end`.
+fn give_handles(
+    records: &mut Records,
+    from: &mut Allocator,
+    at: TableIdx,
+    table: &mut Table,
+    end: usize,
+) {
+    let next = |table: &Table| Location { table: at, row: table.entities.len() as u32 };
+    table.version += 1;
+    while table.entities.len() < end && from.has_freed() {
+        let entity = from.take();
+        records.occupy(entity, next(table));
+        table.entities.push(entity);
+    }
+    let fresh = from.take_fresh(end - table.entities.len());
+    records.occupy_fresh(fresh.clone(), next(table));
+    table.entities.extend(fresh.map(|index| Entity::new(index, 0)));
 }
 
 impl Store {
@@ -209,25 +223,29 @@ impl Store {
         }
     }
 
-    /// Spawns as many bundles as the iterator promises, if they can be spawned directly.
+    /// Spawns bundles that [can be spawned directly](Store::spawns_directly).
     pub(crate) fn spawn_batch_directly<B: Bundle>(
         &mut self,
-        bundles: &mut impl Iterator<Item = B>,
+        bundles: impl Iterator<Item = B>,
         allocator: &mut Allocator,
     ) -> &[Entity] {
-        let promised = bundles.size_hint().0;
-        self.reserve_rows::<B>(promised);
-        let Some(plan @ &Plan { table: Some(at), .. }) = self.bundles.get(TypeId::of::<B>()) else {
-            return &[];
-        };
-        let (cursor, start) = (plan.cursor::<B>(self.table(at)), self.table(at).entities.len());
-        let mut batch = Batch { store: self, allocator, table: at, end: start };
-        for row in start..start + promised {
-            let Some(bundle) = bundles.next() else { break };
-            // SAFETY: room for `promised` rows was reserved, and the plan was made for `B`.
-            unsafe { bundle.write(cursor, row) };
-            batch.end = row + 1;
-        }
+        let plan = self.bundles.get(TypeId::of::<B>()).expect("the bundle was planned");
+        let at = plan.table.expect("the bundle can be spawned directly");
+        self.version += 1;
+        let table = &mut self.tables[at.0 as usize];
+        let start = table.reserve(bundles.size_hint().0.min(MAX_TRUSTED_LEN));
+        let (mut cursor, mut capacity) = (plan.cursor::<B>(table), table.capacity);
+        let mut batch = Batch { records: &mut self.records, allocator, at, table, end: start };
+        bundles.for_each(|bundle| {
+            if batch.end == capacity {
+                capacity = (capacity * 2).max(4);
+                batch.table.set_capacity(capacity);
+                cursor = plan.cursor::<B>(batch.table);
+            }
+            // SAFETY: there is room, and the plan was made for `B`.
+            unsafe { bundle.write(cursor, batch.end) };
+            batch.end += 1;
+        });
         drop(batch);
         &self.table(at).entities[start..]
     }

@@ -1,10 +1,10 @@
 //! Structural changes: entities that come and go, and the ids they gain and lose.
 
-use super::column::{Column, Fate};
+use super::column::{Caught, Column, Fate};
 use super::links::End;
 use super::side::Side;
 use super::types::Value;
-use super::{Incoming, InfoIdx, Location, Place, Store, TableIdx, Ties};
+use super::{Incoming, InfoIdx, Location, Place, Store, TableFlags, TableIdx, Ties};
 use crate::{Entity, Id};
 
 /// An id that an entity is about to get.
@@ -30,41 +30,45 @@ impl Store {
         self.version += 1;
     }
 
-    /// Brings a reserved handle to life with clones of a row's values, as far as they are
-    /// [copied by row](Store::is_copied_by_row). If a clone panics, the entity is bare.
+    /// Brings reserved handles of one range to life as the last children of `parent`. Each has the name
+    /// of its original, and clones of the values that are [copied by row](Store::is_copied_by_row).
+    /// The originals share a table. A copy for which a clone panics gets no values.
     #[inline]
-    pub(crate) fn spawn_copy(&mut self, entity: Entity, of: Location, prefab: bool) {
-        let at = self.table_of_copies(of.table, entity.is_local(), prefab);
-        let row = self.tables[at.0 as usize].reserve(1);
+    pub(crate) fn spawn_copies(
+        &mut self,
+        originals_and_copies: impl ExactSizeIterator<Item = (Entity, Entity)> + Clone,
+        parent: Entity,
+    ) {
+        let Some((original, copy)) = originals_and_copies.clone().next() else { return };
+        let from = self.locate(original).expect("the original is alive").table;
+        let to = self.table_of_copies(from, copy.is_local(), self.is(parent, TableFlags::PREFAB));
+        self.tables[to.0 as usize].reserve(originals_and_copies.len());
         self.version += 1;
-        let (from, to) = (&self.tables[of.table.0 as usize], &self.tables[at.0 as usize]);
-        assert!((of.row as usize) < from.entities.len());
-        let mut originals = from.columns.iter();
-        for (done, (info, column)) in to.columns.iter().enumerate() {
-            let (_, original) = originals.find(|(of, _)| of == info).expect("copies have less");
-            let (ty, value) = (column.ty(), original.cell(of.row as usize));
-            if ty.is_copy() {
-                // SAFETY: the row is reserved, and one info's columns have one type.
-                unsafe { column.copy_in(row, value) };
-                continue;
-            }
-            assert!(ty.has_clone(), "{} is not Clone", ty.name());
-            // SAFETY: as above.
-            if self.caught.run(|| unsafe { ty.clone_value(value, column.cell(row)) }).is_none() {
-                for (_, column) in &to.columns[..done] {
-                    // SAFETY: these cells were initialised above, and belong to no row.
-                    unsafe { column.drop_cells(row..row + 1, &mut self.caught) };
-                }
-                return self.spawn_bare(entity);
+        for (original, copy) in originals_and_copies.clone() {
+            let of =
+                self.locate(original).filter(|of| of.table == from).expect("one table has all");
+            let row = self.tables[to.0 as usize].reserve(1);
+            let (originals, copies) = (&self.tables[from.0 as usize], &self.tables[to.0 as usize]);
+            // SAFETY: the row is reserved.
+            if unsafe { copies.clone_row(row, originals, of.row as usize, &mut self.caught) } {
+                self.records.occupy(copy, Location { table: to, row: row as u32 });
+                // SAFETY: there is room, and each cell was just initialised.
+                unsafe { self.tables[to.0 as usize].push(copy) };
+            } else {
+                self.spawn_bare(copy);
             }
         }
-        self.records.occupy(entity, Location { table: at, row: row as u32 });
-        // SAFETY: there is room, and each cell was initialised above.
-        unsafe { self.tables[at.0 as usize].push(entity) };
+        self.ties.add(parent, Ties::HIERARCHY);
+        originals_and_copies.clone().for_each(|(_, copy)| self.ties.add(copy, Ties::HIERARCHY));
+        let links = &mut self.side_in(Self::HIERARCHY, copy.is_local().into()).links;
+        for (_, copy) in originals_and_copies.clone() {
+            links.insert(copy.index(), parent.index());
+        }
+        originals_and_copies.for_each(|(original, copy)| self.copy_name(original, copy));
     }
 
     /// Drops an entity's row. Whatever else mentions it must be gone.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn remove_row(&mut self, entity: Entity) {
         let Some(at) = self.locate(entity) else { return };
         let (row, caught) = (at.row as usize, &mut self.caught);
@@ -133,16 +137,24 @@ impl Store {
         self.side_in(at, range)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn side_in(&mut self, at: InfoIdx, range: usize) -> &mut Side {
-        let info = &mut self.infos[at.0 as usize];
-        info.version += 1;
+        if self.info(at).sides[range].is_none() {
+            self.make_side(at, range);
+        }
         self.version += 1;
-        let is_tied = info.sides[1 - range].is_some();
-        info.sides[range].get_or_insert_with(|| {
-            self.tied[info.tie.trailing_zeros() as usize].extend((!is_tied).then_some(at));
-            Box::default()
-        })
+        let info = self.info_mut(at);
+        info.version += 1;
+        info.sides[range].as_mut().expect("it was just made")
+    }
+
+    #[cold]
+    fn make_side(&mut self, at: InfoIdx, range: usize) {
+        let info = &mut self.infos[at.0 as usize];
+        if info.sides().next().is_none() {
+            self.tied[info.tie.trailing_zeros() as usize].push(at);
+        }
+        info.sides[range] = Some(Box::default());
     }
 
     /// Gives a live entity an id that it lacks, with a value exactly if the id has a type.
@@ -177,9 +189,11 @@ impl Store {
     /// Adds a pair without a value between live entities, and returns the link.
     #[inline]
     pub(crate) fn link(&mut self, source: Entity, by: InfoIdx, target: Entity) -> u32 {
-        self.ties.add(target, self.info(by).tie);
+        let (tie, range) = (self.info(by).tie, self.info(by).range_for(source));
         self.follow_parent(source, by, target);
-        self.side_mut(source, by).links.insert(source.index(), target.index())
+        self.ties.add(source, tie);
+        self.ties.add(target, tie);
+        self.side_in(by, range).links.insert(source.index(), target.index())
     }
 
     /// Names are indexed by parent.
@@ -252,7 +266,7 @@ impl Store {
         place: Place,
         into: Option<&mut Option<Value>>,
     ) {
-        let mut caught = std::mem::take(&mut self.caught);
+        let mut caught = Caught::default();
         let fate = &mut into.map_or(Fate::Dropped(&mut caught), Fate::Taken);
         match place {
             Place::Table(info) => self.detach_from_table(entity, info, fate),
@@ -265,7 +279,7 @@ impl Store {
                 }
             }
         }
-        self.caught = caught;
+        self.caught.absorb(caught);
     }
 
     #[inline]

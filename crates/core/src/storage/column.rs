@@ -4,6 +4,7 @@ use super::types::{Type, Value, ValueRef};
 use crate::{Error, ErrorKind, Result};
 use std::alloc::{self, Layout};
 use std::any::Any;
+use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::{self, NonNull};
 
@@ -23,6 +24,11 @@ impl Caught {
     #[cold]
     pub(crate) fn keep(&mut self, panic: Box<dyn Any + Send>) {
         self.0.get_or_insert(panic);
+    }
+
+    #[inline]
+    pub(super) fn absorb(&mut self, later: Self) {
+        later.0.into_iter().for_each(|panic| self.keep(panic));
     }
 
     #[inline]
@@ -89,6 +95,7 @@ pub(super) struct Column {
     size: usize,
     capacity: usize,
     needs_drop: bool,
+    pub(super) is_copy: bool,
     ty: Type,
 }
 
@@ -100,7 +107,7 @@ unsafe impl Sync for Column {}
 impl Column {
     pub(super) fn new(ty: Type) -> Self {
         let (size, needs_drop) = (ty.layout().size(), ty.needs_drop());
-        Self { data: dangling(&ty), size, capacity: 0, needs_drop, ty }
+        Self { data: dangling(&ty), size, capacity: 0, needs_drop, is_copy: ty.is_copy(), ty }
     }
 
     #[inline]
@@ -143,16 +150,15 @@ impl Column {
     ///
     /// # Safety
     /// `row` is below the capacity, and `from` points at a value of this type.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn copy_in(&self, row: usize, from: *const u8) {
         let to = self.cell(row);
-        // SAFETY: the caller's promise. Constant sizes spare a call to `memmove`.
+        // SAFETY: the caller's promise.
         unsafe {
             match self.size {
-                4 => ptr::copy(from, to, 4),
-                8 => ptr::copy(from, to, 8),
-                12 => ptr::copy(from, to, 12),
-                16 => ptr::copy(from, to, 16),
+                8..=16 => copy_in_halves::<u64>(from, to, self.size),
+                17..=32 => copy_in_halves::<u128>(from, to, self.size),
+                4..8 => copy_in_halves::<u32>(from, to, self.size),
                 size => ptr::copy(from, to, size),
             }
         }
@@ -164,8 +170,14 @@ impl Column {
     pub(super) unsafe fn drop_cells(&self, rows: std::ops::Range<usize>, caught: &mut Caught) {
         if self.needs_drop {
             // SAFETY: the caller's promise.
-            rows.for_each(|row| _ = caught.run(|| unsafe { self.ty.drop_value(self.cell(row)) }));
+            unsafe { self.run_drops(rows, caught) }
         }
+    }
+
+    #[inline(never)]
+    unsafe fn run_drops(&self, rows: std::ops::Range<usize>, caught: &mut Caught) {
+        // SAFETY: as for `drop_cells`.
+        rows.for_each(|row| _ = caught.run(|| unsafe { self.ty.drop_value(self.cell(row)) }));
     }
 
     /// Copies the bytes of the first `len` cells of `from`.
@@ -175,6 +187,23 @@ impl Column {
     pub(super) unsafe fn copy_cells(&mut self, from: &Self, len: usize) {
         // SAFETY: the caller's promise; distinct columns don't overlap.
         unsafe { ptr::copy_nonoverlapping(from.cell(0), self.cell(0), len * self.size) }
+    }
+}
+
+/// Copies from one to two `Block`s' worth of bytes as two that may overlap, which spares a call to
+/// `memmove`.
+///
+/// # Safety
+/// Both are valid for `len` bytes.
+#[inline(always)]
+unsafe fn copy_in_halves<Block>(from: *const u8, to: *mut u8, len: usize) {
+    let tail = len - size_of::<Block>();
+    // SAFETY: the caller's promise. `MaybeUninit` carries padding and pointers unchanged.
+    unsafe {
+        let first = from.cast::<MaybeUninit<Block>>().read_unaligned();
+        let second = from.add(tail).cast::<MaybeUninit<Block>>().read_unaligned();
+        to.cast::<MaybeUninit<Block>>().write_unaligned(first);
+        to.add(tail).cast::<MaybeUninit<Block>>().write_unaligned(second);
     }
 }
 

@@ -24,31 +24,39 @@ const VACANT: Record = Record { generation: u32::MAX, at: Location { table: Tabl
 #[derive(Default)]
 pub(crate) struct Records(pub(super) [Vec<Record>; 2]);
 
-#[inline]
+/// An entity's item among the simulation's and the local ones. A local index fails the first bounds
+/// check, and any other fails the second.
+#[inline(always)]
+fn item<T>([simulated, local]: &[Vec<T>; 2], index: u32) -> Option<&T> {
+    match simulated.get(index as usize) {
+        Some(item) => Some(item),
+        None => local.get((index ^ LOCAL_BIT) as usize),
+    }
+}
+
+#[inline(always)]
+fn item_mut<T>([simulated, local]: &mut [Vec<T>; 2], index: u32) -> Option<&mut T> {
+    match simulated.get_mut(index as usize) {
+        Some(item) => Some(item),
+        None => local.get_mut((index ^ LOCAL_BIT) as usize),
+    }
+}
+
 fn split(index: u32) -> (usize, usize) {
     (usize::from(index & LOCAL_BIT != 0), (index & !LOCAL_BIT) as usize)
 }
 
 impl Records {
     #[inline]
-    fn get(&self, index: u32) -> Option<&Record> {
-        // A local index fails the first bounds check, and any other fails the second.
-        match self.0[0].get(index as usize) {
-            Some(record) => Some(record),
-            None => self.0[1].get((index ^ LOCAL_BIT) as usize),
-        }
-    }
-
-    #[inline]
     pub(crate) fn locate(&self, entity: Entity) -> Option<Location> {
-        let record = self.get(entity.index())?;
+        let record = item(&self.0, entity.index())?;
         (record.generation == entity.generation()).then_some(record.at)
     }
 
     /// The live entity with this index, or the null entity.
     #[inline]
     pub(crate) fn at_index(&self, index: u32) -> Entity {
-        match self.get(index) {
+        match item(&self.0, index) {
             Some(record) if record.generation != VACANT.generation => {
                 Entity::new(index, record.generation)
             }
@@ -56,19 +64,30 @@ impl Records {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn occupy(&mut self, entity: Entity, at: Location) {
+        let record = Record { generation: entity.generation(), at };
+        let simulated = &mut self.0[0];
+        if entity.index() as usize == simulated.len() && simulated.len() < simulated.capacity() {
+            return simulated.push(record);
+        }
+        if item(&self.0, entity.index()).is_none() {
+            self.extend_to(entity);
+        }
+        let vacant = self.record_mut(entity);
+        assert!(vacant.generation == VACANT.generation, "{entity} is taken");
+        *vacant = record;
+    }
+
+    #[cold]
+    fn extend_to(&mut self, entity: Entity) {
         let (range, offset) = split(entity.index());
-        let (records, record) =
-            (&mut self.0[range], Record { generation: entity.generation(), at });
-        if offset == records.len() {
-            return records.push(record);
-        }
-        if offset > records.len() {
-            records.resize(offset + 1, VACANT);
-        }
-        assert!(records[offset].generation == VACANT.generation, "{entity} is taken");
-        records[offset] = record;
+        self.0[range].resize(offset + 1, VACANT);
+    }
+
+    #[inline(always)]
+    fn record_mut(&mut self, entity: Entity) -> &mut Record {
+        item_mut(&mut self.0, entity.index()).expect("the entity has a record")
     }
 
     /// Occupies simulated indices that were never used, for consecutive rows.
@@ -81,14 +100,12 @@ impl Records {
 
     #[inline]
     pub(super) fn relocate(&mut self, entity: Entity, at: Location) {
-        let (range, offset) = split(entity.index());
-        self.0[range][offset].at = at;
+        self.record_mut(entity).at = at;
     }
 
     #[inline]
     pub(super) fn vacate(&mut self, entity: Entity) {
-        let (range, offset) = split(entity.index());
-        self.0[range][offset].generation = VACANT.generation;
+        self.record_mut(entity).generation = VACANT.generation;
     }
 }
 
@@ -163,29 +180,27 @@ impl Ties {
 
     #[inline]
     pub(crate) fn get(&self, entity: Entity) -> u32 {
-        let (range, offset) = split(entity.index());
-        self.0[range].get(offset).copied().unwrap_or(0)
+        item(&self.0, entity.index()).copied().unwrap_or(0)
     }
 
     #[inline]
     pub(super) fn add(&mut self, entity: Entity, bits: u32) {
-        let (range, offset) = split(entity.index());
-        match self.0[range].get_mut(offset) {
+        match item_mut(&mut self.0, entity.index()) {
             Some(ties) => *ties |= bits,
-            None => self.extend(range, offset, bits),
+            None => self.extend(entity, bits),
         }
     }
 
     #[cold]
-    fn extend(&mut self, range: usize, offset: usize, bits: u32) {
+    fn extend(&mut self, entity: Entity, bits: u32) {
+        let (range, offset) = split(entity.index());
         self.0[range].resize((offset + 1).next_multiple_of(256), 0);
         self.0[range][offset] = bits;
     }
 
     #[inline]
     pub(super) fn clear(&mut self, entity: Entity) {
-        let (range, offset) = split(entity.index());
-        if let Some(ties) = self.0[range].get_mut(offset) {
+        if let Some(ties) = item_mut(&mut self.0, entity.index()) {
             *ties = 0;
         }
     }

@@ -6,8 +6,9 @@ use crate::Result;
 use crate::collections::{Bits, Paged};
 
 /// One end of a link.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) enum End {
+    #[default]
     Source,
     Target,
 }
@@ -55,6 +56,12 @@ impl Links {
     pub(super) fn ring(&self, end: End, index: u32) -> Ring<'_> {
         let first = self.heads[end as usize].get(index);
         Ring { pool: &self.pool, end, first, next: first }
+    }
+
+    /// The entities at the other ends of those links.
+    #[inline]
+    pub(super) fn neighbours(&self, end: End, index: u32) -> Neighbours<'_> {
+        Neighbours(self.ring(end, index))
     }
 
     #[inline]
@@ -176,6 +183,7 @@ impl Links {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Ring<'a> {
     pool: &'a [Link],
     end: End,
@@ -192,5 +200,18 @@ impl Iterator for Ring<'_> {
         let next = self.pool[link as usize].next[self.end as usize];
         self.next = if next == self.first { NONE } else { next };
         Some(link)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Neighbours<'a>(Ring<'a>);
+
+impl Iterator for Neighbours<'_> {
+    type Item = u32;
+
+    #[inline]
+    fn next(&mut self) -> Option<u32> {
+        let link = self.0.next()?;
+        Some(self.0.pool[link as usize].ends[1 - self.0.end as usize])
     }
 }

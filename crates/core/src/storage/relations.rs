@@ -16,11 +16,9 @@ impl Store {
         let in_table = table.map_or(&[][..], |table| table.ids()).iter().filter_map(|&id| {
             id.target().filter(|&target| id == Id::pair(info.id.first(), target))
         });
-        let linked = info.side_for(entity).into_iter().flat_map(move |side| {
-            let ring = side.links.ring(End::Source, entity.index());
-            ring.map(|link| self.at_index(side.links.end(link, End::Target)))
-        });
-        in_table.chain(linked)
+        let linked =
+            info.side_for(entity).map(|side| side.links.neighbours(End::Source, entity.index()));
+        in_table.chain(linked.unwrap_or_default().map(|index| self.at_index(index)))
     }
 
     /// The first of [`Store::targets`].
@@ -43,10 +41,12 @@ impl Store {
     /// Those that link to a live entity: the simulation's in the order linked, then the local ones.
     #[inline]
     pub(crate) fn linked_to(&self, target: Entity, by: InfoIdx) -> impl Iterator<Item = Entity> {
-        self.info(by).sides().flat_map(move |side| {
-            let ring = side.links.ring(End::Target, target.index());
-            ring.map(|link| self.at_index(side.links.end(link, End::Source)))
-        })
+        let sides = &self.info(by).sides;
+        let sources = |range: usize| match &sides[range] {
+            Some(side) => side.links.neighbours(End::Target, target.index()),
+            None => Default::default(),
+        };
+        sources(0).chain(sources(1)).map(|index| self.at_index(index))
     }
 
     /// The sources of a live entity, wherever the pairs are stored.

@@ -159,27 +159,60 @@ impl Table {
         self.version += 1;
     }
 
+    /// Fills a spare row with clones of another table's row. If a clone panics, the row is left
+    /// uninitialised, and this returns false.
+    ///
+    /// # Safety
+    /// There is room for `row`, which is not yet counted.
+    #[inline(always)]
+    pub(super) unsafe fn clone_row(
+        &self,
+        row: usize,
+        from: &Self,
+        from_row: usize,
+        caught: &mut Caught,
+    ) -> bool {
+        assert!(from_row < from.entities.len());
+        let mut originals = from.columns.iter();
+        for (done, (info, column)) in self.columns.iter().enumerate() {
+            let (_, original) = originals.find(|(of, _)| of == info).expect("copies have less");
+            let (ty, value) = (column.ty(), original.cell(from_row));
+            // SAFETY: the cell is spare room, and one info's columns have one type. The cells that are
+            // dropped were initialised in earlier rounds.
+            unsafe {
+                if column.is_copy {
+                    column.copy_in(row, value);
+                } else if caught.run(|| ty.clone_value(value, column.cell(row))).is_none() {
+                    self.columns[..done]
+                        .iter()
+                        .for_each(|(_, c)| c.drop_cells(row..row + 1, caught));
+                    return false;
+                }
+            }
+        }
+        true
+    }
+
     /// Removes a row, and returns the entity that moved into its place.
     ///
     /// # Safety
     /// `dispose` must move out or drop the row's value in each column, and must not panic.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn swap_remove(
         &mut self,
         row: usize,
         mut dispose: impl FnMut(InfoIdx, &Column),
     ) -> Option<Entity> {
+        let moved = self.entities.last().copied();
         self.entities.swap_remove(row);
         self.version += 1;
         let last = self.entities.len();
         for (info, column) in &self.columns {
             dispose(*info, column);
-            if row != last {
-                // SAFETY: the last row was initialised, and is no longer counted.
-                unsafe { column.copy_in(row, column.cell(last)) };
-            }
+            // SAFETY: the last row is no longer counted, so its value can move.
+            unsafe { column.copy_in(row, column.cell(last)) };
         }
-        self.entities.get(row).copied()
+        moved.filter(|_| row != last)
     }
 
     pub(super) fn clear(&mut self, caught: &mut Caught) {

@@ -65,7 +65,7 @@ impl Store {
         })
     }
 
-    /// Whether [`Store::spawn_copy`] copies this table-stored id.
+    /// Whether [`Store::spawn_copies`] copies this table-stored id.
     pub(crate) fn is_copied_by_row(&self, info: InfoIdx) -> bool {
         let info = self.info(info);
         let special = Traits::DONT_INHERIT | Traits::SINGLETON | Traits::ENTANGLED;

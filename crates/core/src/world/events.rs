@@ -3,7 +3,7 @@
 use super::World;
 use super::read::fits;
 use crate::storage::types::{ValueMut, ValueRef};
-use crate::storage::{Listened, Place, TableFlags};
+use crate::storage::{InfoIdx, Listened, Place, TableFlags};
 use crate::{AnyId, Commands, Component, Entity, Error, ErrorKind, Id, Result};
 use foldhash::fast::FixedState;
 use std::collections::HashMap;
@@ -297,7 +297,7 @@ impl World {
     }
 
     /// Returns whether every callback let the event go on.
-    #[inline]
+    #[inline(always)]
     fn send(
         &mut self,
         stage: Stage,
@@ -307,18 +307,22 @@ impl World {
         incoming: Option<ValueRef<'_>>,
     ) -> bool {
         let first = self.store.info_of(id.first()).filter(|_| !id.is_auto_override());
-        let by_target =
-            (stage == Stage::Hooks && id.is_pair()).then(|| self.store.typed_by(id)).flatten();
-        let mut goes_on = true;
-        for info in [first, by_target.filter(|&info| Some(info) != first)].into_iter().flatten() {
-            let info = self.store.info(info);
-            if info.listened.contains(event) {
-                goes_on &= self.call(info.listeners as usize, stage, event, entity, id, incoming);
-            }
+        let call = |world: &mut Self, info: InfoIdx| {
+            let info = world.store.info(info);
+            !info.listened.contains(event)
+                || world.call(info.listeners as usize, stage, event, entity, id, incoming)
+        };
+        let mut goes_on = first.is_none_or(|first| call(self, first));
+        if stage == Stage::Hooks
+            && id.is_pair()
+            && let Some(target) = self.store.typed_by(id).filter(|&info| Some(info) != first)
+        {
+            goes_on &= call(self, target);
         }
         goes_on
     }
 
+    #[inline]
     fn call(
         &mut self,
         list: usize,

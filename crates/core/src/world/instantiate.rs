@@ -16,6 +16,7 @@ pub(super) struct Original {
     entity: Entity,
     /// Its parent's place in the list. A base has none.
     parent: Option<u32>,
+    /// Null until it is found or spawned.
     copy: Entity,
     /// It holds something that copying its row does not give.
     has_more: bool,
@@ -79,7 +80,12 @@ impl World {
     fn list_originals(&mut self, change: &mut Change, base: Entity) -> Result<()> {
         let new_parent = change.target(CHILD_OF).unwrap_or_default();
         let mut next = change.originals.len();
-        change.originals.push(Original { entity: base, parent: None, copy: base, has_more: false });
+        change.originals.push(Original {
+            entity: base,
+            parent: None,
+            copy: Entity::NULL,
+            has_more: false,
+        });
         while let Some(&Original { entity, .. }) = change.originals.get(next) {
             if entity == change.to.entity || entity == new_parent {
                 let (id, why) = (Id::pair(IS_A, base), "would contain a copy of itself");
@@ -91,7 +97,7 @@ impl World {
                     change.originals.push(Original {
                         entity: child,
                         parent,
-                        copy: child,
+                        copy: Entity::NULL,
                         has_more,
                     });
                 }
@@ -144,19 +150,7 @@ impl World {
         change: &mut Change,
         notices: &mut Vec<Notice>,
     ) -> Result<()> {
-        let (instance, originals) = (change.to.entity, &mut change.originals);
-        for at in 0..originals.len() {
-            let Original { entity, parent, .. } = originals[at];
-            let Some(parent) = parent.map(|parent| originals[parent as usize].copy) else {
-                originals[at].copy = instance;
-                continue;
-            };
-            // A child that the instance has already takes what it lacks from its namesake.
-            let namesake = self.store.name(entity).and_then(|name| self.store.child(parent, name));
-            originals[at].has_more |= namesake.is_some();
-            originals[at].copy = namesake.unwrap_or_else(|| self.copy_row(entity, parent, notices));
-        }
-
+        self.copy_rows(change.to.entity, &mut change.originals, notices);
         let mut copies = None;
         for at in 0..change.originals.len() {
             let Original { entity, copy, has_more, .. } = change.originals[at];
@@ -167,23 +161,79 @@ impl World {
         self.follow_from_instance(change, &mut copies, notices)
     }
 
-    #[inline]
-    fn copy_row(&mut self, original: Entity, parent: Entity, notices: &mut Vec<Notice>) -> Entity {
-        let is_local = original.is_local() || (parent.is_local() && self.is_marked_local(parent));
-        let copy = self.allocators[usize::from(is_local)].take();
-        let row = self.store.locate(original).expect("originals were alive when listed");
-        self.store.spawn_copy(copy, row, self.is_prefab(parent));
-        self.store.link(copy, Store::HIERARCHY, parent);
-        self.store.copy_name(original, copy);
+    /// Finds or spawns the copy of each original. Siblings that share a table are spawned together.
+    fn copy_rows(
+        &mut self,
+        instance: Entity,
+        originals: &mut [Original],
+        notices: &mut Vec<Notice>,
+    ) {
+        let mut at = 0;
+        while let Some(&Original { parent, .. }) = originals.get(at) {
+            let siblings = originals[at..].iter().take_while(|next| next.parent == parent).count();
+            let parent = parent.map(|parent| originals[parent as usize].copy);
+            let siblings = &mut originals[at..at + siblings];
+            at += siblings.len();
+            let Some(parent) = parent else {
+                siblings.iter_mut().for_each(|base| base.copy = instance);
+                continue;
+            };
+            if self.store.ties(parent) & Ties::HIERARCHY != 0 {
+                self.find_namesakes(parent, siblings);
+            }
+            let mut rest = siblings;
+            while let Some(first) = rest.first() {
+                let kind = |original: &Original| {
+                    (original.copy.is_null(), self.store.locate(original.entity).map(|at| at.table))
+                };
+                let wanted = kind(first);
+                let alike;
+                (alike, rest) =
+                    rest.split_at_mut(rest.iter().take_while(|&next| kind(next) == wanted).count());
+                if wanted.0 {
+                    self.spawn_copies(parent, alike, notices);
+                }
+            }
+        }
+    }
 
-        if !self.store.info(Store::HIERARCHY).listened.is_empty() {
-            notices.push(Notice::added(copy, Id::pair(CHILD_OF, parent), false));
+    /// A child that the instance has already stands for the original of the same name, and takes from
+    /// it what it lacks.
+    fn find_namesakes(&self, parent: Entity, originals: &mut [Original]) {
+        for original in originals {
+            let name = self.store.name(original.entity);
+            if let Some(namesake) = name.and_then(|name| self.store.child(parent, name)) {
+                (original.copy, original.has_more) = (namesake, true);
+            }
         }
-        if let Some(table) = self.store.table_of(copy).filter(|t| t.is(TableFlags::LISTENED)) {
-            let notice = |&id: &Id| Notice::added(copy, id, self.store.data_of(id).is_some());
-            notices.extend(table.ids().iter().map(notice));
+    }
+
+    #[inline]
+    fn spawn_copies(
+        &mut self,
+        parent: Entity,
+        originals: &mut [Original],
+        notices: &mut Vec<Notice>,
+    ) {
+        let is_local =
+            originals[0].entity.is_local() || (parent.is_local() && self.is_marked_local(parent));
+        let allocator = &mut self.allocators[usize::from(is_local)];
+        originals.iter_mut().for_each(|original| original.copy = allocator.take());
+        self.store.spawn_copies(
+            originals.iter().map(|original| (original.entity, original.copy)),
+            parent,
+        );
+
+        let hears_children = !self.store.info(Store::HIERARCHY).listened.is_empty();
+        for &mut Original { copy, .. } in originals {
+            notices.extend(
+                hears_children.then(|| Notice::added(copy, Id::pair(CHILD_OF, parent), false)),
+            );
+            if let Some(table) = self.store.table_of(copy).filter(|t| t.is(TableFlags::LISTENED)) {
+                let notice = |&id: &Id| Notice::added(copy, id, self.store.data_of(id).is_some());
+                notices.extend(table.ids().iter().map(notice));
+            }
         }
-        copy
     }
 
     /// The instance exists by now, so an id that a copy can't get is left out, and reported.

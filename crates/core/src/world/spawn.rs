@@ -221,14 +221,12 @@ impl World {
         &mut self,
         bundles: impl IntoIterator<Item = B>,
     ) -> Result<Vec<Entity>> {
-        let mut bundles = bundles.into_iter().fuse();
-        self.reserve::<B>(bundles.size_hint().0)?;
-        let mut spawned =
-            self.store.spawn_batch_directly(&mut bundles, &mut self.allocators[0]).to_vec();
-        for bundle in bundles {
-            spawned.push(self.spawn(bundle)?);
+        self.reserve::<B>(0)?;
+        if self.store.spawns_directly::<B>() == Some(true) {
+            let allocator = &mut self.allocators[0];
+            return Ok(self.store.spawn_batch_directly(bundles.into_iter(), allocator).to_vec());
         }
-        Ok(spawned)
+        bundles.into_iter().map(|bundle| self.spawn(bundle)).collect()
     }
 
     /// Makes room for more entities with exactly these components.
