@@ -4,15 +4,17 @@ use super::column::{Caught, Column, Fate};
 use super::links::End;
 use super::side::Side;
 use super::types::Value;
-use super::{Incoming, InfoIdx, Location, Place, Store, TableFlags, TableIdx, Ties};
+use super::{Incoming, InfoIdx, Location, Place, Store, TableIdx, Ties};
 use crate::{Entity, Id};
 
 /// An id that an entity is about to get.
 pub(crate) struct Addition {
     pub(crate) id: Id,
     pub(crate) place: Place,
-    /// Present exactly if the id has a type.
+    /// If the id has a type, this or else `copy_of` gives its value.
     pub(crate) value: Option<Value>,
+    /// An entity that has the id in its table, with a value that is `Copy`.
+    pub(crate) copy_of: Option<Entity>,
     /// It counts as a `set`, and not only as an `add`.
     pub(crate) is_set: bool,
 }
@@ -28,43 +30,6 @@ impl Store {
         // SAFETY: there is room, and the bare tables have no columns.
         unsafe { table.push(entity) };
         self.version += 1;
-    }
-
-    /// Brings reserved handles of one range to life as the last children of `parent`. Each has the name
-    /// of its original, and clones of the values that are [copied by row](Store::is_copied_by_row).
-    /// The originals share a table. A copy for which a clone panics gets no values.
-    #[inline]
-    pub(crate) fn spawn_copies(
-        &mut self,
-        originals_and_copies: impl ExactSizeIterator<Item = (Entity, Entity)> + Clone,
-        parent: Entity,
-    ) {
-        let Some((original, copy)) = originals_and_copies.clone().next() else { return };
-        let from = self.locate(original).expect("the original is alive").table;
-        let to = self.table_of_copies(from, copy.is_local(), self.is(parent, TableFlags::PREFAB));
-        self.tables[to.0 as usize].reserve(originals_and_copies.len());
-        self.version += 1;
-        for (original, copy) in originals_and_copies.clone() {
-            let of =
-                self.locate(original).filter(|of| of.table == from).expect("one table has all");
-            let row = self.tables[to.0 as usize].reserve(1);
-            let (originals, copies) = (&self.tables[from.0 as usize], &self.tables[to.0 as usize]);
-            // SAFETY: the row is reserved.
-            if unsafe { copies.clone_row(row, originals, of.row as usize, &mut self.caught) } {
-                self.records.occupy(copy, Location { table: to, row: row as u32 });
-                // SAFETY: there is room, and each cell was just initialised.
-                unsafe { self.tables[to.0 as usize].push(copy) };
-            } else {
-                self.spawn_bare(copy);
-            }
-        }
-        self.ties.add(parent, Ties::HIERARCHY);
-        originals_and_copies.clone().for_each(|(_, copy)| self.ties.add(copy, Ties::HIERARCHY));
-        let links = &mut self.side_in(Self::HIERARCHY, copy.is_local().into()).links;
-        for (_, copy) in originals_and_copies.clone() {
-            links.insert(copy.index(), parent.index());
-        }
-        originals_and_copies.for_each(|(original, copy)| self.copy_name(original, copy));
     }
 
     /// Drops an entity's row. Whatever else mentions it must be gone.
@@ -91,7 +56,7 @@ impl Store {
         if ties & Ties::HIERARCHY != 0 {
             self.clear_side(entity, Self::HIERARCHY);
         }
-        if ties & !Ties::HIERARCHY != 0 {
+        if ties & (Ties::NAMED | Ties::STORES) != 0 {
             self.cut_other_ties(entity, ties);
         }
         self.ties.clear(entity);
@@ -192,7 +157,7 @@ impl Store {
         let (tie, range) = (self.info(by).tie, self.info(by).range_for(source));
         self.follow_parent(source, by, target);
         self.ties.add(source, tie);
-        self.ties.add(target, tie);
+        self.ties.add(target, if by == Self::HIERARCHY { tie | Ties::PARENT } else { tie });
         self.side_in(by, range).links.insert(source.index(), target.index())
     }
 
@@ -232,26 +197,28 @@ impl Store {
         let from = self.locate(entity).expect("the entity is alive");
         let to = self.table_with(from.table, infos);
         if to != from.table {
+            let row = self.tables[to.0 as usize].reserve(1);
+            self.version += 1;
             let (old, new) = (self.table(from.table), self.table(to));
             let mut filled = old.columns.len();
-            for addition in additions.iter().filter(|a| in_table(a)) {
-                let column = new.column_index(addition.place.info());
-                let ty = column.map(|column| new.columns[column as usize].1.ty());
-                assert!(ty == addition.value.as_ref().map(Value::ty), "a value has another type");
-                filled += usize::from(ty.is_some());
-            }
-            assert!(filled == new.columns.len());
-            // SAFETY: the new table has the old one's columns, and one for each value, of its type.
-            unsafe {
-                let row = self.move_row(entity, from, to, |_, _| ());
-                let new = self.table(to);
-                for addition in additions.iter_mut().filter(|a| in_table(a)) {
-                    let column = new.column_index(addition.place.info());
-                    if let (Some(column), Some(value)) = (column, addition.value.take()) {
-                        value.move_to(new.columns[column as usize].1.cell(row));
-                    }
+            for addition in additions.iter_mut().filter(|a| in_table(a)) {
+                let Some(column) = new.column_index(addition.place.info()) else { continue };
+                let column = &new.columns[column as usize].1;
+                filled += 1;
+                if let Some(value) = addition.value.take() {
+                    assert!(value.is(column.ty()), "a value has another type");
+                    // SAFETY: the row is reserved, and the type was checked.
+                    unsafe { value.move_to(column.cell(row)) };
+                } else {
+                    let original = addition.copy_of.and_then(|of| self.owned(of, addition.place));
+                    let original = original.filter(|_| column.is_copy).expect("each has a value");
+                    // SAFETY: the row is reserved, and one info's columns have one type.
+                    unsafe { column.copy_in(row, original.cell()) };
                 }
             }
+            assert!(filled == new.columns.len());
+            // SAFETY: the new table has the old one's ids, and its other cells were just initialised.
+            unsafe { self.move_row(entity, from, to, |_, _| ()) };
         }
         for addition in additions.iter_mut().filter(|a| !in_table(a)) {
             self.attach(entity, addition.place, addition.value.take());

@@ -152,15 +152,20 @@ impl Column {
     /// `row` is below the capacity, and `from` points at a value of this type.
     #[inline(always)]
     pub(super) unsafe fn copy_in(&self, row: usize, from: *const u8) {
-        let to = self.cell(row);
         // SAFETY: the caller's promise.
-        unsafe {
-            match self.size {
-                8..=16 => copy_in_halves::<u64>(from, to, self.size),
-                17..=32 => copy_in_halves::<u128>(from, to, self.size),
-                4..8 => copy_in_halves::<u32>(from, to, self.size),
-                size => ptr::copy(from, to, size),
-            }
+        unsafe { copy_value(from, self.cell(row), self.size) }
+    }
+
+    /// Copies the bytes of some cells of another column into those from `start` on.
+    ///
+    /// # Safety
+    /// Both have the same type, and room for those cells.
+    #[inline]
+    pub(super) unsafe fn gather(&self, start: usize, from: &Self, rows: &[u32]) {
+        let (from, to, size) = (from.cell(0), self.cell(start), self.size);
+        for (at, &row) in rows.iter().enumerate() {
+            // SAFETY: the caller's promise.
+            unsafe { copy_value(from.add(row as usize * size), to.add(at * size), size) };
         }
     }
 
@@ -187,6 +192,21 @@ impl Column {
     pub(super) unsafe fn copy_cells(&mut self, from: &Self, len: usize) {
         // SAFETY: the caller's promise; distinct columns don't overlap.
         unsafe { ptr::copy_nonoverlapping(from.cell(0), self.cell(0), len * self.size) }
+    }
+}
+
+/// # Safety
+/// Both are valid for `size` bytes.
+#[inline(always)]
+unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match size {
+            8..=16 => copy_in_halves::<u64>(from, to, size),
+            17..=32 => copy_in_halves::<u128>(from, to, size),
+            4..8 => copy_in_halves::<u32>(from, to, size),
+            _ => ptr::copy(from, to, size),
+        }
     }
 }
 

@@ -171,11 +171,13 @@ impl Ties {
     pub(crate) const INFO: u32 = 2;
     /// It is a parent or a child.
     pub(crate) const HIERARCHY: u32 = 4;
+    /// It is a parent. Most nodes of a tree are not, and this spares looking for their children.
+    pub(crate) const PARENT: u32 = 8;
     /// The bits that all other stores share.
-    pub(crate) const STORES: u32 = !7;
+    pub(crate) const STORES: u32 = !15;
 
     pub(super) fn store_bit(info: u32) -> u32 {
-        8 << (info % Self::STORES.count_ones())
+        16 << (info % Self::STORES.count_ones())
     }
 
     #[inline]

@@ -6,6 +6,7 @@
 mod bundle;
 mod change;
 mod column;
+mod copies;
 mod entities;
 mod image;
 mod info;

@@ -14,7 +14,8 @@ impl Store {
     /// The named child of a live entity, or of the root.
     #[inline]
     pub(crate) fn child(&self, parent: Entity, name: &str) -> Option<Entity> {
-        let index = self.names.iter().find_map(|names| names.find(parent.index(), name))?;
+        let names = if name.is_empty() { &[][..] } else { &self.names };
+        let index = names.iter().find_map(|names| names.find(parent.index(), name))?;
         Some(self.at_index(index))
     }
 

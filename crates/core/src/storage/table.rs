@@ -159,40 +159,6 @@ impl Table {
         self.version += 1;
     }
 
-    /// Fills a spare row with clones of another table's row. If a clone panics, the row is left
-    /// uninitialised, and this returns false.
-    ///
-    /// # Safety
-    /// There is room for `row`, which is not yet counted.
-    #[inline(always)]
-    pub(super) unsafe fn clone_row(
-        &self,
-        row: usize,
-        from: &Self,
-        from_row: usize,
-        caught: &mut Caught,
-    ) -> bool {
-        assert!(from_row < from.entities.len());
-        let mut originals = from.columns.iter();
-        for (done, (info, column)) in self.columns.iter().enumerate() {
-            let (_, original) = originals.find(|(of, _)| of == info).expect("copies have less");
-            let (ty, value) = (column.ty(), original.cell(from_row));
-            // SAFETY: the cell is spare room, and one info's columns have one type. The cells that are
-            // dropped were initialised in earlier rounds.
-            unsafe {
-                if column.is_copy {
-                    column.copy_in(row, value);
-                } else if caught.run(|| ty.clone_value(value, column.cell(row))).is_none() {
-                    self.columns[..done]
-                        .iter()
-                        .for_each(|(_, c)| c.drop_cells(row..row + 1, caught));
-                    return false;
-                }
-            }
-        }
-        true
-    }
-
     /// Removes a row, and returns the entity that moved into its place.
     ///
     /// # Safety

@@ -97,7 +97,7 @@ impl World {
             if ties & (Ties::INFO | Ties::STORES) != 0 || entity.is_local() {
                 self.doom_dependents(entity, &mut doomed)?;
             }
-            if ties & Ties::HIERARCHY != 0 {
+            if ties & Ties::PARENT != 0 {
                 self.store.linked_to(entity, Store::HIERARCHY).for_each(|child| doomed.add(child));
             }
         }

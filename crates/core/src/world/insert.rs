@@ -221,7 +221,7 @@ impl World {
             None => self.initial_value(entity, id, place).ok().flatten(),
             given => given,
         };
-        change.additions.push(Addition { id, place, value, is_set });
+        change.additions.push(Addition { id, place, value, copy_of: None, is_set });
         Ok(())
     }
 
@@ -246,7 +246,8 @@ impl World {
 
     /// Fails for the first planned id that is left without the value it needs.
     pub(super) fn check_values(&self, change: &Change) -> Result<()> {
-        let mut valueless = change.additions.iter().filter(|addition| addition.value.is_none());
+        let mut valueless =
+            change.additions.iter().filter(|a| a.value.is_none() && a.copy_of.is_none());
         valueless.try_for_each(|a| self.initial_value(change.to.entity, a.id, a.place).map(drop))
     }
 

@@ -5,7 +5,7 @@ use super::events::Notice;
 use super::insert::Change;
 use crate::builtin::{CHILD_OF, IS_A, SLOT_OF};
 use crate::storage::types::Value;
-use crate::storage::{Place, Store, TableFlags, Ties, Traits};
+use crate::storage::{Addition, Place, Store, TableFlags, Ties, Traits};
 use crate::{Entity, Error, ErrorKind, Id, Result};
 use foldhash::fast::FixedState;
 use std::collections::HashMap;
@@ -48,12 +48,35 @@ impl World {
         self.store.list_ids(holder, &mut ids);
         for (id, place) in ids.drain(..) {
             let traits = self.store.info(place.info()).traits;
-            if id.is_auto_override() || !traits.intersects(Traits::INHERIT | Traits::DONT_INHERIT) {
+            if !id.is_auto_override() && traits.intersects(Traits::INHERIT | Traits::DONT_INHERIT) {
+                continue;
+            }
+            if holder == base && self.is_plain_copy(change, id, place) {
+                let copy_of = self.store.info(place.info()).data().map(|_| base);
+                change.additions.push(Addition {
+                    id,
+                    place,
+                    value: None,
+                    copy_of,
+                    is_set: copy_of.is_some(),
+                });
+            } else {
                 self.plan_copy(change, base, id.unflagged(), id.unflagged())?;
             }
         }
         self.scratch.ids = ids;
         Ok(())
+    }
+
+    /// Whether an id of a base goes to an instance that lacks it as mere bytes, with nothing to check.
+    #[inline]
+    fn is_plain_copy(&self, change: &Change, id: Id, place: Place) -> bool {
+        let Place::Table(info) = place else { return false };
+        !id.is_pair()
+            && self.store.is_copied_by_row(info)
+            && self.store.info(info).data().is_none_or(|ty| ty.is_copy())
+            && self.store.owned(change.to.entity, place).is_none()
+            && change.additions.iter().all(|addition| addition.id != id)
     }
 
     /// Plans `id` with the value that `from` has of `of`, unless the entity has its own.
@@ -91,9 +114,14 @@ impl World {
                 let (id, why) = (Id::pair(IS_A, base), "would contain a copy of itself");
                 return Err(self.refusal(ErrorKind::Cycle, change.to, id, base, why));
             }
+            let parent = Some(next as u32);
+            next += 1;
+            if self.store.ties(entity) & Ties::PARENT == 0 {
+                continue;
+            }
             for child in self.store.linked_to(entity, Store::HIERARCHY) {
                 if !self.is_definition(child) {
-                    let (parent, has_more) = (Some(next as u32), self.check_copyable(child)?);
+                    let has_more = self.check_copyable(child)?;
                     change.originals.push(Original {
                         entity: child,
                         parent,
@@ -102,7 +130,6 @@ impl World {
                     });
                 }
             }
-            next += 1;
         }
         Ok(())
     }
@@ -161,7 +188,7 @@ impl World {
         self.follow_from_instance(change, &mut copies, notices)
     }
 
-    /// Finds or spawns the copy of each original. Siblings that share a table are spawned together.
+    /// Finds or spawns the copy of each original.
     fn copy_rows(
         &mut self,
         instance: Entity,
@@ -178,22 +205,10 @@ impl World {
                 siblings.iter_mut().for_each(|base| base.copy = instance);
                 continue;
             };
-            if self.store.ties(parent) & Ties::HIERARCHY != 0 {
+            if self.store.ties(parent) & Ties::PARENT != 0 {
                 self.find_namesakes(parent, siblings);
             }
-            let mut rest = siblings;
-            while let Some(first) = rest.first() {
-                let kind = |original: &Original| {
-                    (original.copy.is_null(), self.store.locate(original.entity).map(|at| at.table))
-                };
-                let wanted = kind(first);
-                let alike;
-                (alike, rest) =
-                    rest.split_at_mut(rest.iter().take_while(|&next| kind(next) == wanted).count());
-                if wanted.0 {
-                    self.spawn_copies(parent, alike, notices);
-                }
-            }
+            self.spawn_copies(parent, siblings, notices);
         }
     }
 
@@ -208,35 +223,60 @@ impl World {
         }
     }
 
+    /// Spawns the copies that siblings still lack. Neighbours that share a table are spawned together.
     #[inline]
     fn spawn_copies(
         &mut self,
         parent: Entity,
-        originals: &mut [Original],
+        mut siblings: &mut [Original],
         notices: &mut Vec<Notice>,
     ) {
-        let is_local =
-            originals[0].entity.is_local() || (parent.is_local() && self.is_marked_local(parent));
-        let allocator = &mut self.allocators[usize::from(is_local)];
-        originals.iter_mut().for_each(|original| original.copy = allocator.take());
-        self.store.spawn_copies(
-            originals.iter().map(|original| (original.entity, original.copy)),
-            parent,
-        );
+        const BATCH: usize = 16;
+        let is_below_local = parent.is_local() && self.is_marked_local(parent);
+        while let Some(&first) = siblings.first() {
+            let locate = |original: &Original| {
+                self.store.locate(original.entity).filter(|_| original.copy.is_null())
+            };
+            let Some(table) = locate(&first).map(|at| at.table) else {
+                siblings = &mut siblings[1..];
+                continue;
+            };
+            let (mut rows, mut copies) = ([0; BATCH], [Entity::NULL; BATCH]);
+            let alike = siblings
+                .iter()
+                .map_while(|original| locate(original).filter(|at| at.table == table));
+            let len = rows.iter_mut().zip(alike).map(|(row, at)| *row = at.row).count();
+            let allocator =
+                &mut self.allocators[usize::from(is_below_local || first.entity.is_local())];
+            copies[..len].fill_with(|| allocator.take());
+            self.store.spawn_copies(&copies[..len], table, &rows[..len], parent);
 
-        let hears_children = !self.store.info(Store::HIERARCHY).listened.is_empty();
-        for &mut Original { copy, .. } in originals {
-            notices.extend(
-                hears_children.then(|| Notice::added(copy, Id::pair(CHILD_OF, parent), false)),
-            );
-            if let Some(table) = self.store.table_of(copy).filter(|t| t.is(TableFlags::LISTENED)) {
-                let notice = |&id: &Id| Notice::added(copy, id, self.store.data_of(id).is_some());
-                notices.extend(table.ids().iter().map(notice));
+            let batch;
+            (batch, siblings) = siblings.split_at_mut(len);
+            for (original, copy) in batch.iter_mut().zip(copies) {
+                original.copy = copy;
+                self.store.copy_name(original.entity, copy);
             }
+            self.note_copies(&copies[..len], parent, notices);
         }
     }
 
-    /// The instance exists by now, so an id that a copy can't get is left out, and reported.
+    /// Lists the events of new copies that share a table.
+    #[inline]
+    fn note_copies(&self, copies: &[Entity], parent: Entity, notices: &mut Vec<Notice>) {
+        let hears_children = !self.store.info(Store::HIERARCHY).listened.is_empty();
+        let table = self.store.table_of(copies[0]).filter(|table| table.is(TableFlags::LISTENED));
+        let ids = table.map_or(&[][..], |table| table.ids());
+        for &copy in copies.iter().filter(|_| hears_children || !ids.is_empty()) {
+            notices.extend(
+                hears_children.then(|| Notice::added(copy, Id::pair(CHILD_OF, parent), false)),
+            );
+            notices.extend(
+                ids.iter().map(|&id| Notice::added(copy, id, self.store.data_of(id).is_some())),
+            );
+        }
+    }
+
     fn copy_the_rest(
         &mut self,
         original: Entity,
