@@ -118,6 +118,10 @@ impl World {
             let Some(next) = next else { break };
             (jobs, depth) = next;
         }
+        // The job that first got the error may have ignored it.
+        if self.flush.is_aborting {
+            outcome = outcome.and_then(|()| Err(self.endless_chain()));
+        }
         self.flush.is_deferring = was_deferring;
         self.flush.nesting = self.flush.nesting.saturating_sub(1);
         self.flush.is_aborting &= self.flush.is_draining();
