@@ -3,6 +3,7 @@
 use crate::builtin::CHILD_OF;
 use crate::storage::{Allocator, Bundle, Jobs, Store};
 use crate::{AnyId, Component, Entity, ErrorKind, Result, Spawn, Value, World};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 /// Set in the index of a handle that stands for an entity yet to be spawned.
@@ -94,8 +95,10 @@ impl World {
 
     /// Queues changes, and then makes them.
     pub fn defer<T>(&mut self, record: impl FnOnce(&mut Commands<'_>) -> T) -> Result<T> {
-        let result = record(&mut self.commands());
-        self.settled(Ok(result))
+        // What was queued before a panic is made too, so that nothing is left waiting.
+        let recorded = catch_unwind(AssertUnwindSafe(|| record(&mut self.commands())));
+        let settled = self.settled(Ok(()));
+        settled.and(Ok(recorded.unwrap_or_else(|panic| resume_unwind(panic))))
     }
 
     /// Makes the changes in a buffer, and leaves it empty.
