@@ -19,7 +19,7 @@ struct Rows {
 }
 
 /// What an entity meant as an id.
-#[derive(PartialEq)]
+#[derive(Default)]
 struct Meaning {
     entity: Entity,
     declared: Option<Type>,
@@ -119,7 +119,7 @@ impl Store {
         meant.sort_unstable();
         meant.dedup();
         image.meanings.clear();
-        image.meanings.extend(meant.into_iter().filter_map(|entity| self.meaning(entity)));
+        image.meanings.extend(meant.into_iter().map(|entity| self.meaning(entity)));
         Ok(())
     }
 
@@ -157,17 +157,24 @@ impl Store {
         for ((id, side), copy) in sides.into_iter().zip(&mut image.sides) {
             copy.0 = id;
             copy.1.copy_from(side)?;
-            image.local_targets.extend(side.links.local_targets().map(|i| self.at_index(i)));
+            let targets = || side.links.local_targets().map(|index| self.at_index(index));
+            image.local_targets.extend(targets());
+            let is_tag = self.traits_of(id.first()).contains(Traits::PAIR_IS_TAG);
+            if !is_tag && self.data_of(id).is_none() {
+                // The targets decide whether these pairs have values.
+                used.extend(targets().map(Id::of));
+            }
             used.push(id);
         }
-        used.extend(image.local_targets.iter().map(|&target| Id::of(target)));
         Ok(())
     }
 
-    fn meaning(&self, entity: Entity) -> Option<Meaning> {
-        let info = self.info(self.info_of(entity)?);
+    fn meaning(&self, entity: Entity) -> Meaning {
+        let Some(info) = self.info_of(entity).map(|info| self.info(info)) else {
+            return Meaning { entity, ..Meaning::default() };
+        };
         let (declared, with) = (info.declared.clone(), info.with.clone());
-        Some(Meaning { entity, declared, traits: info.traits, with, one_of: info.one_of })
+        Meaning { entity, declared, traits: info.traits, with, one_of: info.one_of }
     }
 
     /// A definition that the image relies on, and that was since deleted or given another layout.
@@ -177,7 +184,8 @@ impl Store {
         let changed = image.meanings.iter().find(|then| {
             let now = self.info_of(then.entity).map(|info| self.info(info));
             let traits_hold = !then.entity.is_local()
-                || now.is_some_and(|now| !(now.traits ^ then.traits).intersects(relied_on));
+                || (self.is_alive(then.entity)
+                    && !(self.traits_of(then.entity) ^ then.traits).intersects(relied_on));
             let data = then.declared.as_ref().filter(|ty| !ty.is_tag());
             !traits_hold || now.and_then(|now| now.data()) != data
         });
