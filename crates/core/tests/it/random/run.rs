@@ -1,0 +1,133 @@
+//! A world and the model, side by side.
+
+use super::driver::{self, Handles};
+use super::ledger::Ledger;
+use super::model::{Item, Model, Refusal};
+use super::operation::{Chooser, Operation};
+use super::schema::{self, *};
+use crate::support::Random;
+use motes_core::{Entity, World};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// What a run is made from. A failure prints it, and the last operations.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Setup {
+    pub(super) seed: u64,
+    pub(super) storage: Storage,
+    /// Without hooks and observers, the world takes its fast paths.
+    pub(super) listens: bool,
+}
+
+impl Setup {
+    /// Each kind of setup, this many times. `MOTES_SEEDS` multiplies that, for a longer search.
+    pub(super) fn each(times: u64) -> impl Iterator<Item = Self> {
+        let factor = std::env::var("MOTES_SEEDS").map_or(1, |text| text.parse().unwrap());
+        (0..times * factor * 8).map(|seed| Self {
+            seed,
+            storage: Storage::ALL[seed as usize % 4],
+            listens: seed % 8 >= 4,
+        })
+    }
+}
+
+/// All of a run but its world. With a snapshot, it takes the run back.
+#[derive(Clone)]
+pub(super) struct Script {
+    pub(super) random: Random,
+    pub(super) model: Model,
+    pub(super) handles: Handles,
+    history: Rc<History>,
+}
+
+/// The operations so far, of which a failure prints the last.
+#[derive(Default)]
+struct History(RefCell<Vec<String>>);
+
+pub(super) struct Run {
+    pub(super) setup: Setup,
+    pub(super) world: World,
+    pub(super) script: Script,
+    pub(super) ledger: Option<Ledger>,
+}
+
+impl Run {
+    /// `order` decides the order in which types are registered, and nothing else.
+    pub(super) fn new(setup: Setup, order: u64) -> Self {
+        let mut world = World::new();
+        world.set_error_handler(drop);
+        let definitions = schema::register(&mut world, setup.storage, &mut Random(order));
+        let ledger = setup.listens.then(|| Ledger::attach(&mut world, &definitions));
+        let handles = Handles((0..).zip(definitions).collect());
+        let (random, model) = (Random(setup.seed), Model::default());
+        let script = Script { random, model, handles, history: Rc::default() };
+        Self { setup, world, script, ledger }
+    }
+
+    /// Does one operation, or queues a few.
+    pub(super) fn step(&mut self) {
+        let Self { world, script, .. } = self;
+        if script.random.one_in(5) {
+            let count = 1 + script.random.below(6);
+            let record = |commands: &mut motes_core::Commands<'_>| {
+                for _ in 0..count {
+                    script.play(true, |handles, operation, _| {
+                        driver::queue(commands, handles, operation)
+                    });
+                }
+            };
+            world.defer(record).unwrap();
+        } else {
+            script.play(false, |handles, operation, is_allowed| {
+                let outcome = driver::call(world, handles, operation);
+                assert_eq!(outcome.is_ok(), is_allowed, "{outcome:?}");
+                outcome.unwrap_or_default()
+            });
+        }
+        script.find_copies(world);
+    }
+}
+
+impl Script {
+    /// Chooses an operation, and hands it to the model and then to `act`.
+    fn play(&mut self, queued: bool, act: impl FnOnce(&Handles, Operation, bool) -> Vec<Entity>) {
+        let known = self.handles.0.range(FIRST_SPAWNED..).map(|(&key, _)| key).collect();
+        let operation = Chooser { random: &mut self.random, model: &self.model, known }.operation();
+        let first = self.model.next_key();
+        let outcome = self.model.apply(match operation {
+            Operation::Add(child, Item { first: CHILD_OF, target: Some(parent), .. })
+                if queued && !self.model.is_alive(parent) =>
+            {
+                Operation::Despawn(child)
+            }
+            _ => operation,
+        });
+        if outcome != Err(Refusal::Open) {
+            let line = format!("{operation:?}, queued: {queued}, key {first}: {outcome:?}");
+            self.history.0.borrow_mut().push(line);
+            let spawned = act(&self.handles, operation, outcome.is_ok());
+            self.handles.0.extend((first..self.model.next_key()).zip(spawned));
+        }
+    }
+
+    /// Learns the handles of the copies that instances got, from their places among the children.
+    fn find_copies(&mut self, world: &World) {
+        for &key in self.model.things.keys() {
+            if !self.handles.0.contains_key(&key) {
+                let parent = self.model.target(key, CHILD_OF).expect("a copy has a parent");
+                let at = self.model.sources(parent, CHILD_OF).iter().position(|&k| k == key);
+                let copy = world.children(self.handles.of(parent)).nth(at.unwrap());
+                self.handles.0.insert(key, copy.expect("a copy is missing"));
+            }
+        }
+    }
+}
+
+impl Drop for History {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let lines = self.0.get_mut();
+            println!("{}", lines[lines.len().saturating_sub(8)..].join("\n"));
+        }
+    }
+}
