@@ -1,0 +1,32 @@
+//! Two fleets fight: a small game on the public API of Motes.
+//!
+//! `components.rs` has the data, `battle.flecs` sets the scene, and `systems.rs` plays it. All state
+//! is in the world, so a snapshot can rewind the battle, and it is the same on any number of threads.
+
+#![forbid(unsafe_code)]
+
+pub mod components;
+mod systems;
+
+use motes::prelude::*;
+use motes::script::{Naming, Source};
+use motes::{Error, ErrorKind, Result};
+
+/// Shell lines worth typing while the battle runs, one per line.
+pub const HINT: &str = "\
+get $ Score
+cat red.wing_0.fighter_17
+tree blue.flagship
+get blue.flagship.bow Position
+query \"Design, Prefab\"
+set Laser Gun {damage: 10}";
+
+/// Adds the battle's components, systems and scene to a world. Each [`World::progress`] then plays
+/// a frame.
+pub fn install(world: &mut World) -> Result<()> {
+    components::register(world)?;
+    systems::register(world)?;
+    let source = Source::new("battle.flecs", include_str!("battle.flecs"));
+    let scene = world.add_script(&source, Naming::Stem)?;
+    world.script_error(scene).map_or(Ok(()), |error| Err(Error::new(ErrorKind::Invalid, error)))
+}
