@@ -221,20 +221,19 @@ impl World {
         &mut self,
         bundles: impl IntoIterator<Item = B>,
     ) -> Result<Vec<Entity>> {
+        let bundles = bundles.into_iter();
+        check_room(bundles.size_hint().0)?;
         self.reserve::<B>(0)?;
         if self.store.spawns_directly::<B>() == Some(true) {
             let allocator = &mut self.allocators[0];
-            return Ok(self.store.spawn_batch_directly(bundles.into_iter(), allocator).to_vec());
+            return Ok(self.store.spawn_batch_directly(bundles, allocator).to_vec());
         }
-        bundles.into_iter().map(|bundle| self.spawn(bundle)).collect()
+        bundles.map(|bundle| self.spawn(bundle)).collect()
     }
 
     /// Makes room for more entities with exactly these components.
     pub fn reserve<B: Bundle>(&mut self, additional: usize) -> Result<()> {
-        if additional >= crate::entity::LOCAL_BIT as usize {
-            let message = format!("a world has no room for {additional} entities");
-            return Err(Error::new(ErrorKind::Limit, message));
-        }
+        check_room(additional)?;
         if self.store.spawns_directly::<B>().is_none() {
             Store::plan_bundle::<B>(self)?;
         }
@@ -246,4 +245,11 @@ impl World {
     pub fn shrink(&mut self) {
         self.store.shrink();
     }
+}
+
+fn check_room(entities: usize) -> Result<()> {
+    if entities < crate::entity::LOCAL_BIT as usize {
+        return Ok(());
+    }
+    Err(Error::new(ErrorKind::Limit, format!("a world has no room for {entities} entities")))
 }

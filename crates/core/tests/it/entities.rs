@@ -138,8 +138,8 @@ fn a_batch_is_as_long_as_its_iterator_really_is() -> Result<()> {
 fn room_for_too_many_is_refused() {
     let mut world = World::new();
     refused(world.reserve::<Hull>(usize::MAX), ErrorKind::Limit, "no room");
-    refused(world.spawn_batch(std::iter::repeat(Hull(1))), ErrorKind::Limit, "no room");
-    assert_eq!(world.count(id::<Hull>()), 0);
+    refused(world.spawn_batch(Liar { promised: usize::MAX, left: 5 }), ErrorKind::Limit, "no room");
+    assert_eq!(world.count(id::<Cargo>()), 0);
 }
 
 #[test]
