@@ -50,6 +50,10 @@ fn rm(world: &mut World, arguments: &Arguments<'_>) -> Result<()> {
     }
     match subject(world, arguments)? {
         (entity, NAME) => world.set_name(entity, ""),
+        (entity, id) if is_essential(world, entity, id) => {
+            let (path, id) = (world.path(entity), world.id_path(id));
+            fail(ErrorKind::Forbidden, format!("{path} is built in, and can't lose {id}"))
+        }
         (entity, id) => world.remove(entity, id),
     }
 }
@@ -71,16 +75,26 @@ fn mv(world: &mut World, arguments: &Arguments<'_>) -> Result<Entity> {
 /// The entity that a command changes, and the id.
 fn subject(world: &World, arguments: &Arguments<'_>) -> Result<(Entity, Id)> {
     let (entity, id) = (arguments.entity(world, 0)?, arguments.id(world, 1)?);
-    if id == NAME || matches!(id.first(), builtin::CHILD_OF | builtin::WILDCARD | builtin::ANY) {
+    if id == NAME || id.first() == builtin::CHILD_OF {
         not_built_in(world, entity)?;
     }
     Ok((entity, id))
 }
 
+fn is_built_in(world: &World, entity: Entity) -> bool {
+    let root = world.ancestors(entity, builtin::CHILD_OF).last().unwrap_or(entity);
+    root == builtin::FLECS && entity.is_local()
+}
+
+/// A built-in id on a built-in entity, such as a command's function, could not be put back.
+fn is_essential(world: &World, entity: Entity, id: Id) -> bool {
+    let is_setting = [entity, builtin::DISABLED].contains(&id.first());
+    !is_setting && is_built_in(world, entity) && is_built_in(world, id.first())
+}
+
 /// The core protects only what it can't do without, but scripts name all of `flecs` by its paths.
 fn not_built_in(world: &World, entity: Entity) -> Result<Entity> {
-    let root = world.ancestors(entity, builtin::CHILD_OF).last().unwrap_or(entity);
-    if root == builtin::FLECS && entity.is_local() {
+    if is_built_in(world, entity) {
         let path = world.path(entity);
         let message = format!("{path} is built in, and can't be deleted, moved or renamed");
         return fail(ErrorKind::Forbidden, message);
