@@ -1,7 +1,9 @@
 //! The program's command line.
 
 use crate::terminal::{Outcome, Stop};
-use clap::{Args, Parser};
+use clap::{Args, Parser, value_parser};
+
+const MAX_THREADS: i64 = 1024;
 
 /// Runs and checks Flecs scripts, and opens a shell on a world.
 ///
@@ -10,6 +12,14 @@ use clap::{Args, Parser};
 #[derive(Parser)]
 #[command(name = "motes", version)]
 pub(crate) enum Command {
+    /// Run the built-in battle under a prompt; with any option, act as `run` does
+    Demo {
+        /// How many threads run the parallel systems; the results are the same for any number
+        #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=MAX_THREADS))]
+        threads: Option<u16>,
+        #[command(flatten)]
+        steps: Steps,
+    },
     /// Open a shell on a world of its own; without a terminal, read the lines from stdin
     Shell {
         /// Scripts to load first, in order

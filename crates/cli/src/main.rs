@@ -26,6 +26,7 @@ fn main() -> ExitCode {
 fn execute(command: Command) -> Outcome {
     let mut world = files::new_world()?;
     match command {
+        Command::Demo { threads, steps } => demo(world, threads, &steps),
         Command::Run { files, steps } => {
             files::load(&mut world, &files)?;
             run(world, &steps)
@@ -51,6 +52,22 @@ fn execute(command: Command) -> Outcome {
             files::check_each(&files, |file| files::run_once(&mut world, file))
         }
     }
+}
+
+fn demo(mut world: World, threads: Option<u16>, steps: &Steps) -> Outcome {
+    if let Some(count) = threads {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(count.into()).build_global();
+        pool.map_err(|error| Stop::failure(format!("can't start {count} threads: {error}")))?;
+    }
+    motes_demo::install(&mut world)?;
+    if threads.is_some() || steps.frames.is_some() || !steps.lines.is_empty() {
+        return run(world, steps);
+    }
+    terminal::print_message(
+        "Two fleets are fighting. Try these; `help` has more, and `quit` leaves.",
+    );
+    motes_demo::HINT.lines().for_each(|line| terminal::print_message(&format!("  {line}")));
+    input::serve(Console::open(world)?, Waiting::Runs)
 }
 
 /// Runs the frames as fast as it can, and then the lines.

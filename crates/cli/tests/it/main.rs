@@ -1,5 +1,6 @@
 //! The program, driven through its binary.
 
+mod demo;
 mod files;
 mod lines;
 mod manual;

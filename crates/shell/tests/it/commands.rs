@@ -123,6 +123,7 @@ fn general_failures_name_what_is_at_fault() {
     console.refuses("get roads Spot", "roads has no Spot");
     console.refuses("schema Moored", "Moored is not a type");
     console.refuses("rm Spot", "has Spot");
+    console.refuses("rm flecs.script.shell.commands.core.ls flecs.script.Function", "built in");
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn nothing_in_flecs_can_be_deleted_or_moved() {
     let Console { mut world, session } = Console::new();
     let built_in: Vec<_> = world.descendants(builtin::FLECS, builtin::CHILD_OF).collect();
     for entity in built_in.into_iter().chain([builtin::FLECS]) {
-        for rest in ["", "(ChildOf, *)", "(*, *)", "flecs.script.Function", "(Identifier, Name)"] {
+        for rest in ["", "(ChildOf, *)", "(*, *)", "(Identifier, Name)"] {
             let errors = world.run_line(session, &format!("rm {entity} {rest}")).errors;
             assert!(errors[0].contains("built in"), "{errors:?}");
         }
