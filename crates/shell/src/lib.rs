@@ -17,11 +17,13 @@
 
 mod argument;
 mod commands;
+mod edit;
 mod line;
 mod module;
 mod output;
 mod session;
 
+pub use edit::MAX_EDIT_GROWTH;
 pub use line::Reply;
 pub use module::Shell;
 pub use output::Output;

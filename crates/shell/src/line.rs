@@ -2,7 +2,7 @@
 
 use crate::module::Command;
 use crate::{HistoryEntry, Output, argument, fail, session};
-use motes_core::{Entity, ErrorKind, Result, World};
+use motes_core::{Entity, Error, ErrorKind, Result, World};
 use motes_script::Scripts;
 use motes_syntax::command::{self, Word};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -12,7 +12,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 #[non_exhaustive]
 #[must_use]
 pub struct Reply {
-    /// One entry for each command that ran; `None` if it returned nothing, or failed.
+    /// One entry for each command that ran; `None` if it returned nothing, or failed. Only
+    /// an edit that leaves its script broken has both a result and an error.
     pub results: Vec<Option<Output>>,
     /// Why the last command failed. It is empty if the whole line ran.
     pub errors: Vec<String>,
@@ -36,36 +37,48 @@ pub(crate) fn run(world: &mut World, session: Entity, line: &str) -> Reply {
         return reply.refusal("the line has no command");
     }
     for command in commands {
-        let result = run_recorded(world, session, &command);
-        reply.results.push(result.clone().unwrap_or_default());
-        if let Err(error) = result {
+        let (output, error) =
+            run_recorded(world, session, &command).unwrap_or_else(|error| (None, Some(error)));
+        reply.results.push(output);
+        if let Some(error) = error {
             return reply.refusal(error);
         }
     }
     reply
 }
 
+/// The error of the running command, if that goes on to return its result.
+#[derive(Default)]
+struct LateFailure(Option<Error>);
+
+pub(crate) fn fail_afterwards(world: &mut World, error: Error) {
+    world.state_mut::<LateFailure>().0 = Some(error);
+}
+
 fn run_recorded(
     world: &mut World,
     session: Entity,
     command: &command::Command<'_>,
-) -> Result<Option<Output>> {
+) -> Result<(Option<Output>, Option<Error>)> {
+    world.state_mut::<LateFailure>().0 = None;
     let clears = session::get(world, session)?.clears;
     let scope = world.path(session::scope(world, session)?);
     let result = match &command.words {
         Ok(words) => without_panic(|| execute(world, session, &words[0].text, &words[1..])),
         Err(broken) => fail(ErrorKind::Invalid, format!("{broken} in '{}'", command.text)),
     };
+    let late = world.state_mut::<LateFailure>().0.take();
+    let (output, error) = result.map_or_else(|error| (None, Some(error)), |output| (output, late));
     // The command may have closed its own session.
     if let Some(state) = session::get_mut(world, session).ok().filter(|s| s.clears == clears) {
         state.record(HistoryEntry {
             command: command.text.to_owned(),
             scope,
-            result: result.clone().unwrap_or_default(),
-            errors: result.as_ref().err().iter().map(ToString::to_string).collect(),
+            result: output.clone(),
+            errors: error.iter().map(ToString::to_string).collect(),
         });
     }
-    result
+    Ok((output, error))
 }
 
 fn execute(

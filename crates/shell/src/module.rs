@@ -36,7 +36,7 @@ pub(crate) fn import(world: &mut World) -> Result<()> {
     world.component::<CommandSession>()?;
     let scopes = SCOPES.iter().map(|path| module(world, path));
     let shell = Shell { command_paths: scopes.collect::<Result<_>>()? };
-    commands::define(world, shell.command_paths[0])?;
+    commands::define(world, &shell.command_paths)?;
     world.set_singleton(shell.clone())?;
     world.state_mut::<Initial>().0 = shell;
     Ok(())

@@ -3,6 +3,7 @@
 use crate::Folder;
 
 const PAGE: &str = include_str!("../../../../docs/shell.md");
+const EDITING: &str = include_str!("../../../../docs/editing.md");
 
 fn blocks(language: &str) -> Vec<String> {
     let opening = format!("\n```{language}\n");
@@ -34,6 +35,7 @@ fn each_command_is_on_the_page() {
     let help = Folder::new().run(&["run", "-c", "help"]).succeeded();
     for command in serde_json::from_str::<Vec<serde_json::Value>>(&help).unwrap() {
         let name = command["name"].as_str().unwrap();
-        assert!(PAGE.contains(&format!("| `{name}")), "{name}");
+        let row = format!("| `{name}");
+        assert!(PAGE.contains(&row) || EDITING.contains(&row), "{name}");
     }
 }

@@ -1,8 +1,10 @@
-//! The commands in `flecs.script.shell.commands.core`.
+//! The built-in commands.
 
+mod input;
 mod inspect;
 mod modify;
 mod navigate;
+mod script;
 mod search;
 mod session;
 
@@ -14,18 +16,23 @@ use motes_script::{Call, Function, Scripts};
 /// Commands with their names.
 type Table = Vec<(&'static str, Function)>;
 
-pub(crate) fn define(world: &mut World, scope: Entity) -> Result<()> {
-    let tables = [
+/// The scopes are those of the core, input and script commands.
+pub(crate) fn define(world: &mut World, scopes: &[Entity]) -> Result<()> {
+    let core = [
         navigate::commands(world)?,
         inspect::commands(),
         modify::commands(),
         search::commands(world)?,
         session::commands(world)?,
     ];
-    tables.into_iter().flatten().try_for_each(|(name, function)| {
-        let entity = world.define_function(scope, name, function)?;
-        world.make_permanent(entity)
-    })
+    let tables = [core.concat(), input::commands(world)?, script::commands(world)?];
+    for (&scope, table) in scopes.iter().zip(tables) {
+        for (name, function) in table {
+            let entity = world.define_function(scope, name, function)?;
+            world.make_permanent(entity)?;
+        }
+    }
+    Ok(())
 }
 
 type Run<T> = fn(&mut World, &Arguments<'_>) -> Result<T>;
