@@ -22,12 +22,12 @@ thread_local! {
 }
 
 #[derive(Component, Debug, PartialEq)]
-struct Guard;
+struct Guard(());
 
 impl Default for Guard {
     fn default() -> Self {
         GUARDS.set(GUARDS.get() + 1);
-        Self
+        Self(())
     }
 }
 

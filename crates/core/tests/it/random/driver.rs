@@ -44,7 +44,7 @@ macro_rules! with_bundle {
         let Kit(kind, number) = $kit;
         let load = || Load(Counted::new(number));
         with_bundle!(kind, $make, $body,
-            0 => (),
+            0 => ((),),
             1 => Mass(number),
             2 => (Mass(number), load()),
             3 => (load(), (Flag, Tint(number))),

@@ -218,7 +218,10 @@ impl Model {
         let bases = self.targets(key, IS_A);
         let new_base = bases.last().filter(|_| bases != before.targets(key, IS_A));
         if let Some(&base) = new_base {
-            if bases.len() > 1 {
+            let mirrored = given.iter().filter(|(item, _)| item.is(Trait::Symmetric));
+            let mut changed = mirrored.filter_map(|(item, _)| item.target);
+            let changes_original = changed.any(|key| self.lineage(key, CHILD_OF).contains(&base));
+            if bases.len() > 1 || changes_original {
                 return Err(Refusal::Open);
             }
             self.copy_from_base(key, base, &before)?;
