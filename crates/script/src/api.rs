@@ -58,6 +58,9 @@ pub trait Scripts {
     /// The stored error of a managed script, or the last one of a template's instances.
     fn script_error(&self, script: Entity) -> Option<&str>;
 
+    /// The file that a script was loaded from or saved to. Setting its component doesn't change it.
+    fn script_file(&self, script: Entity) -> Option<&str>;
+
     /// A script's code as it was last loaded or saved.
     fn saved_script_code(&self, script: Entity) -> Option<&str>;
 
@@ -67,6 +70,9 @@ pub trait Scripts {
     /// Where a managed script declares an entity. Loops, `new` and a template's computed names
     /// don't count.
     fn declaration(&self, entity: Entity) -> Option<Declaration>;
+
+    /// The entity of each of a script's own statements, with the [`Declaration::offset`], in order.
+    fn script_entities(&self, script: Entity) -> Vec<(usize, Entity)>;
 
     /// Runs the tasks that can go on, and the scripts whose missing names have appeared. The end of
     /// each frame does so too. Their errors go to the world's error handler.
@@ -173,6 +179,14 @@ impl Scripts for World {
         let of_template =
             || self.state::<Runtime>()?.template_errors.get(&script).map(String::as_str);
         self.get::<Script>(script).and_then(Script::error).or_else(of_template)
+    }
+
+    fn script_file(&self, script: Entity) -> Option<&str> {
+        managed::file(self, script)
+    }
+
+    fn script_entities(&self, script: Entity) -> Vec<(usize, Entity)> {
+        managed::entities(self, script).unwrap_or_default()
     }
 
     fn saved_script_code(&self, script: Entity) -> Option<&str> {

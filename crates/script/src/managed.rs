@@ -82,6 +82,8 @@ pub struct Declaration {
 pub(crate) struct Managed {
     scripts: BTreeMap<Entity, State>,
     waiting: BTreeMap<Entity, Missing>,
+    /// Kept apart from the component, which any script or command can set.
+    files: BTreeMap<Entity, String>,
 }
 
 struct State {
@@ -98,6 +100,7 @@ struct State {
 impl Managed {
     pub(crate) fn forget(&mut self, script: Entity) -> Option<UnitId> {
         self.waiting.remove(&script);
+        self.files.remove(&script);
         self.scripts.remove(&script).map(|state| state.unit)
     }
 
@@ -122,8 +125,12 @@ fn component(world: &World, script: Entity) -> Result<&Script> {
     })
 }
 
+pub(crate) fn file(world: &World, script: Entity) -> Option<&str> {
+    world.state::<Runtime>()?.managed.files.get(&script).map(String::as_str)
+}
+
 fn source_of(world: &World, script: Entity, code: &str) -> Source {
-    match world.get::<Script>(script).and_then(Script::filename) {
+    match file(world, script) {
         Some(file) => Source::file(file, code),
         None => Source::new(&world.path(script), code),
     }
@@ -149,6 +156,7 @@ pub(crate) fn add(
         error: Text::default(),
     };
     let script = world.spawn_with(&Spawn::new().name(name).definition(), script)?;
+    Runtime::of(world).managed.files.extend(source.filename().map(|file| (script, file.into())));
     Ok((script, apply(world, meter, script, source, tree)))
 }
 
@@ -219,7 +227,7 @@ pub(crate) fn update(world: &mut World, meter: &Meter, script: Entity, code: &st
 
 pub(crate) fn reload(world: &mut World, meter: &Meter, script: Entity) -> Result<()> {
     let own = component(world, script)?;
-    let Some(file) = own.filename() else {
+    let Some(file) = file(world, script) else {
         let code = own.code().to_owned();
         return update(world, meter, script, &code);
     };
@@ -254,6 +262,7 @@ pub(crate) fn mark_saved(world: &mut World, script: Entity, file: Option<&str>) 
     }
     file.map_or(Ok(()), |file| {
         own.filename = file.into();
+        Runtime::of(world).managed.files.insert(script, file.into());
         world.set(script, own)
     })
 }
@@ -371,6 +380,15 @@ pub(crate) fn retry_waiting(world: &mut World, meter: &Meter) -> bool {
     // Its error is stored, as the first one was.
     _ = apply(world, meter, script, &source, source.parse());
     meter.steps(source.code().len() as u64 + 1000, Span::default()).is_ok()
+}
+
+pub(crate) fn entities(world: &World, script: Entity) -> Option<Vec<(usize, Entity)>> {
+    let runtime = world.state::<Runtime>()?;
+    let claims = runtime.unit(runtime.managed.scripts.get(&script)?.unit)?.claims_under(0);
+    let written = claims.filter(|c| c.id == Id::NULL && c.is_written && world.is_alive(c.entity));
+    let mut entities: Vec<_> = written.map(|claim| (claim.at as usize, claim.entity)).collect();
+    entities.sort_by_key(|&(offset, _)| offset);
+    Some(entities)
 }
 
 pub(crate) fn declaration(world: &World, entity: Entity) -> Option<Declaration> {
