@@ -25,6 +25,9 @@ pub(crate) enum Command {
         /// Scripts to load first, in order
         #[arg(value_name = "FILE")]
         files: Vec<String>,
+        /// Reload a script in place when its file, or one that it includes, is saved
+        #[arg(long)]
+        watch: bool,
     },
     /// Load scripts, run frames, then run shell commands
     Run {

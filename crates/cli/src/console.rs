@@ -3,9 +3,13 @@
 use crate::terminal::{self, Outcome};
 use crate::{FPS, files};
 use motes::shell::{SessionOptions, Sessions};
-use motes::{Entity, Pacer, World};
+use motes::{Entity, Pacer, ScriptWatcher, World};
 use motes_syntax::printable;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+/// How often a world that runs no frames looks for saved files.
+const WATCH_PERIOD: Duration = Duration::from_millis(20);
 
 /// What the world does while there is no line to run.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,12 +22,17 @@ pub(crate) struct Console {
     world: World,
     session: Entity,
     pacer: Pacer,
+    watcher: Option<ScriptWatcher>,
 }
 
 impl Console {
     pub(crate) fn open(mut world: World) -> Outcome<Self> {
         let session = world.open_session(&SessionOptions::default())?;
-        Ok(Self { world, session, pacer: Pacer::new(FPS)? })
+        Ok(Self { world, session, pacer: Pacer::new(FPS)?, watcher: None })
+    }
+
+    pub(crate) fn watching(self, watcher: Option<ScriptWatcher>) -> Self {
+        Self { watcher, ..self }
     }
 
     pub(crate) fn run(&mut self, line: &str) -> Outcome {
@@ -50,13 +59,16 @@ impl Console {
     /// The next message. There is none once the sender is gone, or the world has quit.
     pub(crate) fn wait_for<T>(&mut self, messages: &Receiver<T>, waiting: Waiting) -> Option<T> {
         while !self.has_quit() {
-            if waiting == Waiting::Rests {
-                return messages.recv().ok();
+            match &mut self.watcher {
+                Some(watcher) => watcher.reload_changed(&mut self.world),
+                None if waiting == Waiting::Rests => return messages.recv().ok(),
+                None => {}
             }
-            if self.pacer.remaining().is_zero() {
+            let runs = waiting == Waiting::Runs;
+            if runs && self.pacer.remaining().is_zero() {
                 self.pacer.frame(&mut self.world);
             }
-            match messages.recv_timeout(self.pacer.remaining()) {
+            match messages.recv_timeout(if runs { self.pacer.remaining() } else { WATCH_PERIOD }) {
                 Err(RecvTimeoutError::Timeout) => {}
                 received => return received.ok(),
             }

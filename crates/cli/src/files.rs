@@ -18,6 +18,7 @@ pub(crate) fn new_world() -> Outcome<World> {
     world.import_shell()?;
     motes::reflect::units::import(&mut world)?;
     world.set_script_reader(|file| std::fs::read(file));
+    world.set_shell_files(motes::RootFolder::new("."));
     Ok(world)
 }
 

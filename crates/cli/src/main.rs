@@ -31,11 +31,12 @@ fn execute(command: Command) -> Outcome {
             files::load(&mut world, &files)?;
             run(world, &steps)
         }
-        Command::Shell { files } => {
+        Command::Shell { files, watch } => {
+            let watcher = watch.then(|| motes::ScriptWatcher::new(&mut world)).transpose()?;
             files::load(&mut world, &files)?;
             let is_typed = std::io::stdin().is_terminal();
             input::serve(
-                Console::open(world)?,
+                Console::open(world)?.watching(watcher),
                 if is_typed { Waiting::Runs } else { Waiting::Rests },
             )
         }

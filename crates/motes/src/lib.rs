@@ -1,17 +1,24 @@
 //! An entity component system for games, with relationships, scripts, a shell and determinism.
 //!
 //! The core is at this crate's root; start at [`World`]. Each other layer is a module behind a
-//! feature of its name. Those, and `threads` for parallel loops, are on by default.
+//! feature of its name. Those, and `threads` for parallel loops, are on by default. The feature
+//! `watch` reloads scripts when their files change.
 
 #![forbid(unsafe_code)]
 
+#[cfg(all(feature = "shell", not(target_family = "wasm")))]
+mod folder;
 #[cfg(all(feature = "script", not(target_family = "wasm")))]
 mod load;
 #[cfg(all(doctest, feature = "shell"))]
 mod manual;
 #[cfg(not(target_family = "wasm"))]
 mod run;
+#[cfg(all(feature = "watch", not(target_family = "wasm")))]
+mod watch;
 
+#[cfg(all(feature = "shell", not(target_family = "wasm")))]
+pub use folder::RootFolder;
 #[cfg(all(feature = "script", not(target_family = "wasm")))]
 pub use load::LoadScript;
 pub use motes_core::*;
@@ -23,6 +30,8 @@ pub use motes_script as script;
 pub use motes_shell as shell;
 #[cfg(not(target_family = "wasm"))]
 pub use run::{Pacer, Run};
+#[cfg(all(feature = "watch", not(target_family = "wasm")))]
+pub use watch::ScriptWatcher;
 
 /// What most programs need: `use motes::prelude::*`.
 pub mod prelude {

@@ -7,7 +7,9 @@ use std::path::Path;
 /// Lets a [`World`] load scripts from disk.
 pub trait LoadScript {
     /// Runs a file as a managed script, and returns the script's entity, which is named `path`.
-    /// From then on the world's [script reader](Scripts::set_script_reader) is the file system.
+    /// From then on the world's [script reader](Scripts::set_script_reader) is the file system, and
+    /// its shell saves to the working directory unless it was given other files. With the feature
+    /// `watch`, each frame starts by reloading the scripts whose files have changed.
     ///
     /// Fails if the file can't be read, or if the script is left with an error. Such a script
     /// stays in the world, where it can be corrected and reloaded.
@@ -18,7 +20,7 @@ impl LoadScript for World {
     fn load_script(&mut self, path: impl AsRef<Path>) -> Result<Entity> {
         let path = path.as_ref();
         let not_text = || Error::new(ErrorKind::Invalid, format!("the path {path:?} is not UTF-8"));
-        self.set_script_reader(|file| std::fs::read(file));
+        use_disk(self)?;
         let source = self.read_script(path.to_str().ok_or_else(not_text)?)?;
         let script = self.add_script(&source, Naming::File)?;
         match self.script_error(script) {
@@ -26,4 +28,19 @@ impl LoadScript for World {
             None => Ok(script),
         }
     }
+}
+
+fn use_disk(world: &mut World) -> Result<()> {
+    #[cfg(feature = "watch")]
+    crate::watch::install(world)?;
+    #[cfg(not(feature = "watch"))]
+    world.set_script_reader(|file| std::fs::read(file));
+    #[cfg(feature = "shell")]
+    {
+        use crate::shell::Sessions;
+        if world.shell_files().is_none() {
+            world.set_shell_files(crate::RootFolder::new("."));
+        }
+    }
+    Ok(())
 }

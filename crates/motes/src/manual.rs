@@ -9,3 +9,6 @@ mod guide {}
 
 #[doc = include_str!("../../../docs/shell.md")]
 mod shell {}
+
+#[doc = include_str!("../../../docs/editing.md")]
+mod editing {}

@@ -77,7 +77,7 @@ fn value(world: &mut World, scope: Entity, text: &str, ty: &Type) -> Result<Valu
 }
 
 /// A relative path must lead somewhere; any other text may still be an expression.
-fn at_path(world: &World, scope: Entity, text: &str) -> Result<Option<Entity>> {
+pub(crate) fn at_path(world: &World, scope: Entity, text: &str) -> Result<Option<Entity>> {
     if !matches!(text.split('/').next(), Some("." | "..")) {
         return Ok(lookup_in(world, scope, text).ok());
     }

@@ -18,12 +18,14 @@
 mod argument;
 mod commands;
 mod edit;
+mod files;
 mod line;
 mod module;
 mod output;
 mod session;
 
 pub use edit::MAX_EDIT_GROWTH;
+pub use files::Files;
 pub use line::Reply;
 pub use module::Shell;
 pub use output::Output;
@@ -50,6 +52,12 @@ pub trait Sessions {
     /// Makes the functions in a scope commands, after those there are. To override those instead,
     /// put the scope at the front of [`Shell::command_paths`].
     fn add_command_path(&mut self, scope: Entity) -> Result<()>;
+
+    /// Lets commands write files. Until then they can't.
+    fn set_shell_files(&mut self, files: impl Files + 'static);
+
+    /// Where commands write files.
+    fn shell_files(&self) -> Option<&dyn Files>;
 }
 
 impl Sessions for World {
@@ -71,6 +79,14 @@ impl Sessions for World {
 
     fn add_command_path(&mut self, scope: Entity) -> Result<()> {
         module::add_command_path(self, scope)
+    }
+
+    fn set_shell_files(&mut self, files: impl Files + 'static) {
+        self.state_mut::<files::Supplied>().0 = Some(Box::new(files));
+    }
+
+    fn shell_files(&self) -> Option<&dyn Files> {
+        self.state::<files::Supplied>()?.0.as_deref()
     }
 }
 

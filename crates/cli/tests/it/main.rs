@@ -1,6 +1,7 @@
 //! The program, driven through its binary.
 
 mod demo;
+mod editing;
 mod files;
 mod lines;
 mod manual;

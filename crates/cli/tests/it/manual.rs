@@ -1,21 +1,25 @@
-//! The examples of `docs/shell.md`.
+//! The examples of `docs/shell.md` and `docs/editing.md`.
 
 use crate::Folder;
 
 const PAGE: &str = include_str!("../../../../docs/shell.md");
 const EDITING: &str = include_str!("../../../../docs/editing.md");
 
-fn blocks(language: &str) -> Vec<String> {
+fn blocks(page: &str, language: &str) -> Vec<String> {
     let opening = format!("\n```{language}\n");
-    let page = PAGE.replace("\r\n", "\n");
+    let page = page.replace("\r\n", "\n");
     let bodies = page.split(&opening).skip(1);
     bodies.map(|rest| rest.split("\n```\n").next().unwrap().to_owned()).collect()
 }
 
 #[test]
 fn each_transcript_is_what_the_shell_prints() {
-    let folder = Folder::new().with("scene.flecs", &blocks("flecs")[0]);
-    let transcripts = blocks("console");
+    [PAGE, EDITING].into_iter().for_each(check_transcripts);
+}
+
+fn check_transcripts(page: &str) {
+    let folder = Folder::new().with("scene.flecs", &blocks(page, "flecs")[0]);
+    let transcripts = blocks(page, "console");
     assert!(transcripts.len() >= 4);
     for transcript in transcripts {
         let (mut typed, mut shown) = (String::new(), String::new());

@@ -2,6 +2,9 @@
 
 #![cfg(feature = "script")]
 
+#[cfg(feature = "watch")]
+mod watch;
+
 use motes::prelude::*;
 
 #[derive(Component, Reflect, Debug, PartialEq)]

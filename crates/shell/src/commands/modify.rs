@@ -103,7 +103,7 @@ fn not_built_in(world: &World, entity: Entity) -> Result<Entity> {
 }
 
 /// The parent that a path leads to, which must exist, and the last name.
-fn place(world: &World, from: Entity, path: &str) -> Result<(Entity, String)> {
+pub(super) fn place(world: &World, from: Entity, path: &str) -> Result<(Entity, String)> {
     let mut steps: Vec<_> = segments(path).collect();
     let name = match steps.pop() {
         Some(Segment::Name(name)) if !name.is_empty() => name.into_owned(),

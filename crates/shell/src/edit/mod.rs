@@ -1,9 +1,17 @@
 //! Changes to the text of a script, which leave all other bytes as they are.
 
+mod component;
+mod diff;
+mod names;
+mod patch;
 mod place;
 mod removal;
 
-pub(crate) use place::{Place, places};
+pub(crate) use component::{Mention, addition, mentions, subtraction};
+pub(crate) use diff::diff;
+pub(crate) use names::Names;
+pub(crate) use patch::patch;
+pub(crate) use place::{Place, Places};
 pub(crate) use removal::removal;
 
 use crate::fail;
@@ -25,6 +33,10 @@ pub(crate) struct Splice {
 impl Splice {
     pub(crate) fn new(range: Range<usize>, text: impl Into<String>) -> Self {
         Self { range, text: text.into() }
+    }
+
+    pub(crate) fn start(&self) -> usize {
+        self.range.start
     }
 }
 

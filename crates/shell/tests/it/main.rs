@@ -2,6 +2,8 @@
 
 mod commands;
 mod custom;
+mod editing;
+mod input;
 mod queries;
 mod safety;
 mod sessions;

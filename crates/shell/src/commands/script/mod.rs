@@ -1,16 +1,21 @@
 //! The commands in `flecs.script.shell.commands.script`, which read and edit managed scripts.
 
 mod entities;
+mod read;
+mod sync;
 mod text;
+mod versions;
 
-use super::{Arguments, Table};
+use super::{Arguments, Table, single};
 use crate::edit::Edited;
 use crate::{fail, line};
 use motes_core::{Entity, ErrorKind, Reflect, Result, Text, Type, World};
 use motes_script::{Function, Script, Scripts};
 
 pub(super) fn commands(world: &World) -> Result<Table> {
-    Ok([text::commands(world)?, entities::commands()].concat())
+    let sync = on_script(single(sync::sync)).brief("Writes the world's values into a script");
+    let edits = [text::commands(world)?, entities::commands(), vec![("script_sync", sync)]];
+    Ok([read::commands(world)?, edits.concat(), versions::commands()].concat())
 }
 
 /// A line of a script.
@@ -23,7 +28,9 @@ struct Line {
 }
 
 fn lines(code: &str) -> impl Iterator<Item = Line> {
-    (1..).zip(code.lines()).map(|(line, text)| Line { line, text: text.into() })
+    (1..)
+        .zip(code.trim_start_matches('\u{feff}').lines())
+        .map(|(line, text)| Line { line, text: text.into() })
 }
 
 /// The lines that hold an edit's new text.

@@ -1,10 +1,10 @@
 //! Editing a script as text.
 
-use super::{Line, new_lines, on_script, subject, update};
-use crate::commands::{Arguments, Parameters, Table, list};
+use super::{Line, managed, new_lines, on_script, subject, update};
+use crate::commands::{Arguments, Parameters, Table, list, modify, single};
 use crate::edit::{Edited, Splice, line_number};
-use crate::fail;
-use motes_core::{ErrorKind, Result, World};
+use crate::{argument, fail};
+use motes_core::{Entity, ErrorKind, Result, Spawn, World};
 use motes_script::Function;
 
 pub(super) fn commands(world: &World) -> Result<Table> {
@@ -13,10 +13,33 @@ pub(super) fn commands(world: &World) -> Result<Table> {
     };
     let one = replacing(list(world, |world, arguments| replace(world, arguments, false))?);
     let all = replacing(list(world, |world, arguments| replace(world, arguments, true))?);
+    let patch = on_script(list(world, patch)?).text("patch", "Hunks, as in a unified diff");
+    let write = single(write).text("script", "A script, or the name for a new one");
     Ok(vec![
+        ("script_patch", patch.brief("Applies a patch to a script")),
+        ("script_write", write.text("code", "Its code").brief("Replaces or creates a script")),
         ("script_replace", one.brief("Replaces text that occurs once in a script")),
         ("script_replace_all", all.brief("Replaces text wherever it occurs in a script")),
     ])
+}
+
+fn write(world: &mut World, arguments: &Arguments<'_>) -> Result<Entity> {
+    let script = match argument::at_path(world, arguments.scope, arguments.text(0))? {
+        Some(entity) => managed(world, entity).map(|_| entity)?,
+        None => {
+            let (parent, name) = modify::place(world, arguments.scope, arguments.text(0))?;
+            world.spawn_with(&Spawn::new().parent(parent).name(name).definition(), ())?
+        }
+    };
+    update(world, script, arguments.text(1));
+    Ok(script)
+}
+
+fn patch(world: &mut World, arguments: &Arguments<'_>) -> Result<Vec<Line>> {
+    let (entity, script) = subject(world, arguments)?;
+    let edited = crate::edit::patch(script.code(), arguments.text(1))?;
+    update(world, entity, &edited.code);
+    Ok(new_lines(&edited))
 }
 
 fn replace(world: &mut World, arguments: &Arguments<'_>, all: bool) -> Result<Vec<Line>> {
