@@ -61,6 +61,9 @@ pub trait Scripts {
     /// The file that a script was loaded from or saved to. Setting its component doesn't change it.
     fn script_file(&self, script: Entity) -> Option<&str>;
 
+    /// The managed scripts that a script's code includes directly.
+    fn script_includes(&self, script: Entity) -> Vec<Entity>;
+
     /// A script's code as it was last loaded or saved.
     fn saved_script_code(&self, script: Entity) -> Option<&str>;
 
@@ -183,6 +186,10 @@ impl Scripts for World {
 
     fn script_file(&self, script: Entity) -> Option<&str> {
         managed::file(self, script)
+    }
+
+    fn script_includes(&self, script: Entity) -> Vec<Entity> {
+        managed::includes(self, script).unwrap_or_default()
     }
 
     fn script_entities(&self, script: Entity) -> Vec<(usize, Entity)> {

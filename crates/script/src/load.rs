@@ -204,6 +204,12 @@ pub(crate) fn tidy(path: &str) -> String {
     parts.into_iter().map(|(_, part)| part).collect::<Vec<_>>().join("/")
 }
 
+/// The files that a script includes itself. There are none if it doesn't parse.
+pub(crate) fn included_files(source: &Source) -> Vec<String> {
+    let Ok(tree) = source.parse() else { return Vec::new() };
+    segments(&tree).filter_map(|(_, path)| included_file(source, path?).ok()).collect()
+}
+
 fn included_file(includer: &Source, span: Span) -> Outcome<String> {
     let path = &includer.code()[span.range()];
     if path.starts_with(['/', '\\']) || path.as_bytes().get(1) == Some(&b':') {

@@ -382,6 +382,13 @@ pub(crate) fn retry_waiting(world: &mut World, meter: &Meter) -> bool {
     meter.steps(source.code().len() as u64 + 1000, Span::default()).is_ok()
 }
 
+pub(crate) fn includes(world: &World, script: Entity) -> Option<Vec<Entity>> {
+    let wanted =
+        load::included_files(&source_of(world, script, world.get::<Script>(script)?.code()));
+    let files = world.state::<Runtime>()?.managed.files.iter();
+    Some(files.filter(|(_, file)| wanted.contains(&load::tidy(file))).map(|(&s, _)| s).collect())
+}
+
 pub(crate) fn entities(world: &World, script: Entity) -> Option<Vec<(usize, Entity)>> {
     let runtime = world.state::<Runtime>()?;
     let claims = runtime.unit(runtime.managed.scripts.get(&script)?.unit)?.claims_under(0);

@@ -60,13 +60,8 @@ impl ScriptWatcher {
             let owners = scripts.iter().filter(|script| script.1 == *file).map(|script| script.0);
             self.refresh(world, file, &owners.collect::<Vec<_>>(), &mut errors)
         });
-        // What a broken script lacked may have come with another file.
-        for (script, file) in scripts.iter().filter(|(_, file)| !self.refused.contains_key(file)) {
-            let broken = world.get::<Script>(*script).filter(|own| own.error().is_some());
-            if let Some(own) = broken.filter(|_| changed.iter().any(|other| other != file)) {
-                let code = own.code().to_owned();
-                _ = world.update_script(*script, &code);
-            }
+        if !changed.is_empty() {
+            self.rerun_dependents(world, &scripts, &changed);
         }
         for ((script, file), old) in scripts.iter().zip(old_errors) {
             let is_news = |new: &String| changed.contains(file) || old.as_ref() != Some(new);
@@ -74,6 +69,40 @@ impl ScriptWatcher {
             errors.extend(error.map(|error| Error::new(ErrorKind::Invalid, error)));
         }
         errors
+    }
+
+    /// Runs what includes a changed script, and what is broken and may have lacked a changed file.
+    fn rerun_dependents(
+        &self,
+        world: &mut World,
+        scripts: &[(Entity, String)],
+        changed: &BTreeSet<String>,
+    ) {
+        let mut pending: Vec<_> = scripts.iter().map(|s| (s, world.script_includes(s.0))).collect();
+        let (mut done, mut updated) = (BTreeSet::new(), BTreeSet::new());
+        while !pending.is_empty() {
+            // Each comes after those that it includes, unless they form a cycle.
+            let next = pending.iter().position(|(_, all)| all.iter().all(|s| done.contains(s)));
+            let (&(script, ref file), included) = pending.remove(next.unwrap_or(0));
+            done.insert(script);
+            let may_heal =
+                world.script_error(script).is_some() && changed.iter().any(|f| f != file);
+            let is_stale = may_heal || included.iter().any(|other| updated.contains(other));
+            let reruns = is_stale && !self.is_behind(world, script, file);
+            if let Some(own) = world.get::<Script>(script).filter(|_| reruns) {
+                let code = own.code().to_owned();
+                _ = world.update_script(script, &code);
+            }
+            if (reruns || changed.contains(file)) && world.script_error(script).is_none() {
+                updated.insert(script);
+            }
+        }
+    }
+
+    /// Whether a script's file has a text that it refused. A rerun would clear that error.
+    fn is_behind(&self, world: &World, script: Entity, file: &str) -> bool {
+        let saved = world.saved_script_code(script);
+        self.refused.get(file).is_some_and(|found| found.as_ref().ok().map(Source::code) != saved)
     }
 
     /// Reloads the scripts of a file, if it has changed. Returns whether it has.

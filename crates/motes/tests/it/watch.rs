@@ -102,3 +102,15 @@ fn a_file_may_be_included_before_it_or_its_folder_exists() {
     game.write("parts/hull.flecs", "Hull {}\nKeel {}");
     game.gets("Keel");
 }
+
+#[test]
+fn a_change_reaches_all_that_includes_its_file() {
+    let mut game = Game::new("");
+    game.write("base.flecs", "export const n = 1");
+    game.write("middle.flecs", "include base\nexport const m = n * 10");
+    game.write("scene.flecs", "include middle\n\"pier{m}\" {}");
+    game.gets("pier10");
+    game.write("base.flecs", "export const n = 2");
+    game.gets("pier20");
+    assert_eq!(game.world.lookup("pier10"), None);
+}
