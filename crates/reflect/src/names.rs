@@ -79,6 +79,13 @@ pub(crate) fn path(world: &World, entity: Entity) -> String {
     if world.is_alive(entity) { world.path(entity) } else { Entity::NULL.to_string() }
 }
 
+/// The same, but from the nearest unnamed entity on: `#12.lamp` for `fleet.#12.lamp`.
+pub(crate) fn short_path(world: &World, entity: Entity) -> String {
+    let mut lineage = std::iter::successors(Some(entity), |&entity| world.parent(entity));
+    let above = lineage.find(|&entity| world.name(entity).is_none()).and_then(|e| world.parent(e));
+    path(world, entity).split_off(above.map_or(0, |above| world.path(above).len() + 1))
+}
+
 /// The path of a type's entity, or the one it was declared with.
 pub(crate) fn type_path(world: &World, ty: &Type) -> String {
     world.entity_of_type(ty).map_or_else(|| ty.name().to_owned(), |entity| world.path(entity))

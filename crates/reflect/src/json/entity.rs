@@ -2,7 +2,7 @@
 
 use super::output::Output;
 use crate::doc::{self, Doc};
-use crate::names::spell_id;
+use crate::names::{short_path, spell_id};
 use crate::{Identifier, NAME};
 use foldhash::HashMap;
 use motes_core::{Entity, Error, ErrorKind, Id, Result, Type, Value, World, builtin};
@@ -61,7 +61,7 @@ pub fn entity(world: &World, entity: Entity, options: &EntityOptions) -> Result<
         return Err(Error::new(ErrorKind::Dead, format!("entity {entity} is not alive")));
     }
     let mut writer = EntityWriter::new(world, *options);
-    let parent = world.parent(entity).map(|parent| world.path(parent));
+    let parent = world.parent(entity).map(|parent| short_path(world, parent));
     writer.entity(entity, parent.as_deref().unwrap_or_default())?;
     Ok(writer.out.finish())
 }
@@ -77,19 +77,20 @@ pub fn world(world: &World, options: &WorldOptions) -> Result<String> {
     };
     let is_shown = |entity: &Entity| !hidden.contains(entity);
     writer.out.raw("{\"results\":[");
-    // Each entity that is yet to be written, and the length of its parent's path.
+    // Each entity that is yet to be written, and where its parent's path is in `path`.
     let mut pending: Vec<_> =
-        world.children(Entity::NULL).filter(is_shown).map(|e| (e, 0)).collect();
+        world.children(Entity::NULL).filter(is_shown).map(|e| (e, 0..0)).collect();
     pending.reverse();
     let mut path = String::new();
     while let Some((entity, parent)) = pending.pop() {
-        path.truncate(parent);
-        writer.entity(entity, &path)?;
+        path.truncate(parent.end);
+        writer.entity(entity, &path[parent.clone()])?;
         let mut children = world.children(entity).filter(is_shown).peekable();
         if children.peek().is_some() {
+            let start = if world.name(entity).is_some() { parent.start } else { path.len() };
             extend_path(&mut path, world, entity);
             let first = pending.len();
-            pending.extend(children.map(|child| (child, path.len())));
+            pending.extend(children.map(|child| (child, start..path.len())));
             pending[first..].reverse();
         }
     }
@@ -99,7 +100,7 @@ pub fn world(world: &World, options: &WorldOptions) -> Result<String> {
 }
 
 fn extend_path(path: &mut String, world: &World, entity: Entity) {
-    if !path.is_empty() {
+    if !path.is_empty() && world.name(entity).is_some() {
         path.push('.');
     }
     match world.name(entity) {
@@ -154,8 +155,8 @@ impl Sections {
 
 impl<'w> EntityWriter<'w> {
     fn new(world: &'w World, options: EntityOptions) -> Self {
-        let (out, labels, ids) = Default::default();
-        Self { world, options, out, labels, ids }
+        let (labels, ids) = Default::default();
+        Self { world, options, out: Output::document(), labels, ids }
     }
 
     fn entity(&mut self, entity: Entity, parent: &str) -> Result<()> {
@@ -215,7 +216,7 @@ impl<'w> EntityWriter<'w> {
         let (id, world, full_paths) = (id.into(), self.world, self.options.full_paths);
         let spell = |entity| match world.name(entity).filter(|_| !full_paths) {
             Some(name) => name.to_owned(),
-            None => world.path(entity),
+            None => short_path(world, entity),
         };
         let quote = || serde_json::Value::from(spell_id(id, spell)).to_string();
         self.out.raw(self.labels.entry(id).or_insert_with(quote));
@@ -325,7 +326,7 @@ impl<'w> EntityWriter<'w> {
         self.out.raw("\"refs\":{");
         for relationship in relationships {
             let sources: Vec<_> =
-                world.sources(target, relationship).map(|e| world.path(e)).collect();
+                world.sources(target, relationship).map(|e| short_path(world, e)).collect();
             if !sources.is_empty() {
                 self.label_key(relationship);
                 self.out.plain(sources);

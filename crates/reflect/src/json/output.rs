@@ -1,25 +1,42 @@
 //! The buffer that JSON is written to.
 
+use crate::names;
+use motes_core::{Entity, World};
+
 /// JSON under construction. Commas between items are put in as needed.
 #[derive(Default)]
-pub(super) struct Output(Vec<u8>);
+pub(super) struct Output {
+    bytes: Vec<u8>,
+    /// In an entity or a world, as in Flecs, a path starts at its last unnamed entity.
+    short_paths: bool,
+}
 
 impl Output {
+    /// For an entity or a world.
+    pub(super) fn document() -> Self {
+        Self { bytes: Vec::new(), short_paths: true }
+    }
+
+    /// How this buffer spells an entity.
+    pub(super) fn path(&self, world: &World, entity: Entity) -> String {
+        if self.short_paths { names::short_path(world, entity) } else { names::path(world, entity) }
+    }
+
     pub(super) fn len(&self) -> usize {
-        self.0.len()
+        self.bytes.len()
     }
 
     pub(super) fn finish(self) -> String {
-        String::from_utf8(self.0).expect("JSON is made of strings")
+        String::from_utf8(self.bytes).expect("JSON is made of strings")
     }
 
     /// The buffer, ready for the next item.
     #[inline]
     fn item(&mut self) -> &mut Vec<u8> {
-        if !matches!(self.0.last(), None | Some(b'{' | b'[' | b':')) {
-            self.0.push(b',');
+        if !matches!(self.bytes.last(), None | Some(b'{' | b'[' | b':')) {
+            self.bytes.push(b',');
         }
-        &mut self.0
+        &mut self.bytes
     }
 
     /// Text that is JSON already: an item, the start of one, or a key with its colon.
@@ -31,7 +48,7 @@ impl Output {
     /// Ends an object or array.
     #[inline]
     pub(super) fn close(&mut self, bracket: u8) {
-        self.0.push(bracket);
+        self.bytes.push(bracket);
     }
 
     /// A string, number or array of them.
@@ -43,7 +60,7 @@ impl Output {
     #[inline]
     pub(super) fn key(&mut self, key: &str) {
         self.plain(key);
-        self.0.push(b':');
+        self.bytes.push(b':');
     }
 
     /// A key and a string, if there is one.

@@ -78,7 +78,7 @@ impl Output {
             Scalar::Char('\0') => self.raw("0"),
             Scalar::Char(letter) => self.plain(letter),
             Scalar::Str(text) => self.plain(text),
-            Scalar::Entity(entity) => self.plain(names::path(world, entity)),
+            Scalar::Entity(entity) => self.plain(self.path(world, entity)),
             Scalar::Id(id) => self.id(world, id),
         }
     }
@@ -119,9 +119,9 @@ impl Output {
         {
             return self.plain("#0");
         }
-        let first = format!("{}{}", names::flag(id), world.path(id.first()));
+        let first = format!("{}{}", names::flag(id), self.path(world, id.first()));
         match id.target() {
-            Some(target) => self.plain([first, world.path(target)]),
+            Some(target) => self.plain([first, self.path(world, target)]),
             None => self.plain([first]),
         }
     }

@@ -105,3 +105,19 @@ fn one_entity_s_json_can_be_given_to_another() -> Result<()> {
     refused(json::entity(&world, twin, &Default::default()), "not alive");
     Ok(())
 }
+
+#[test]
+fn a_document_starts_paths_at_their_last_unnamed_entity() -> Result<()> {
+    let mut world = World::new();
+    let text = r##"{"results": [{"parent": "fleet", "name": "#9"},
+        {"parent": "#9", "name": "mast"},
+        {"parent": "#9.mast", "name": "lamp", "components": {"entity": "#9.mast"}}]}"##;
+    json::load_world(&mut world, text)?;
+    let ship = world.children(world.lookup("fleet").unwrap()).next().unwrap();
+    let lamp = world.lookup_from(ship, "mast.lamp").unwrap();
+    let expected = format!(r#"{{"parent":"{ship}.mast","name":"lamp""#);
+    assert!(json::world(&world, &WorldOptions::default())?.contains(&expected));
+    let alone = json::entity(&world, lamp, &EntityOptions::default())?;
+    assert!(alone.starts_with(&expected) && alone.ends_with(&format!(r#":"{ship}.mast"}}}}"#)));
+    Ok(())
+}

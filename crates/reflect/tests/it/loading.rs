@@ -112,6 +112,6 @@ fn a_deep_hierarchy_needs_no_deep_stack() -> Result<()> {
     load_world(&mut world, &results(&chain.join(",")))?;
     let written: serde_json::Value =
         serde_json::from_str(&json::world(&world, &Default::default())?).unwrap();
-    assert_eq!(written["results"][1999]["parent"].as_str().unwrap().matches('#').count(), 1999);
+    assert_eq!(written["results"][1999]["parent"], written["results"][1998]["name"]);
     Ok(())
 }
