@@ -151,6 +151,7 @@ impl<'s> Cursor<'s> {
         let text = &text[..text.floor_char_boundary(40)];
         match kind {
             Kind::UnclosedComment => fail(span, "this comment is never closed with `*/`"),
+            Kind::LoneReturn => fail(span, "a line must end with LF or CRLF, not with CR alone"),
             Kind::Newline => fail(end, format!("expected {what}, found the end of the line")),
             Kind::End => fail(end, format!("expected {what}, found the end of the text")),
             Kind::String => fail(span, format!("expected {what}, found a string")),

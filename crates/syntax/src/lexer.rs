@@ -52,6 +52,8 @@ pub(crate) enum Kind {
     AndAnd,
     OrOr,
     UnclosedComment,
+    /// A `\r` in the middle of a line. Taken as a space, it would hide whole lines in a comment.
+    LoneReturn,
     Unknown,
 }
 
@@ -78,6 +80,7 @@ pub(crate) fn lex(source: &str, mut at: usize) -> Token {
         let token = move |kind, end| Token { kind, span: Span::new(at, end) };
         let Some(&byte) = bytes.get(at) else { return token(Kind::End, at) };
         match byte {
+            b'\r' if is_lone_return(bytes, at) => return token(Kind::LoneReturn, at + 1),
             b' ' | b'\t' | b'\r' | 0x0b | 0x0c => at += 1,
             b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | b'#' | b'\\' => return name(source, at),
             b'0'..=b'9' => return token(Kind::Number, number_end(bytes, at)),
@@ -106,7 +109,14 @@ pub(crate) fn char_at(source: &str, at: usize) -> char {
 }
 
 pub(crate) fn line_end(source: &str, at: usize) -> usize {
-    source[at..].find('\n').map_or(source.len(), |length| at + length)
+    source[at..]
+        .bytes()
+        .position(|byte| matches!(byte, b'\n' | b'\r'))
+        .map_or(source.len(), |length| at + length)
+}
+
+fn is_lone_return(bytes: &[u8], at: usize) -> bool {
+    !matches!(bytes.get(at + 1), None | Some(b'\n' | b'\r'))
 }
 
 /// Whether the character may be part of a plain word, such as a variable's name.

@@ -123,6 +123,7 @@ fn each_broken_statement_is_reported() {
          f:8:1: expected a statement, found `}`",
     );
     check("a {\n b {\n", "f:2:4: this `{` is never closed");
+    check("// a\rb {}", "f:1:5: a line must end with LF or CRLF, not with CR alone");
     check("a { /* b", "f:1:5: this comment is never closed with `*/`");
     assert_eq!(parse_script(")\n".repeat(500)).1.len(), MAX_ERRORS);
 }
