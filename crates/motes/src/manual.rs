@@ -12,3 +12,6 @@ mod shell {}
 
 #[doc = include_str!("../../../docs/editing.md")]
 mod editing {}
+
+#[doc = include_str!("../../../docs/script.md")]
+mod script {}
