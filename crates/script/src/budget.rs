@@ -63,6 +63,10 @@ impl Meter {
         self.bytes.store(budget.bytes, Relaxed);
     }
 
+    pub(crate) fn is_spent(&self) -> bool {
+        [&self.steps, &self.entities, &self.bytes].iter().any(|left| left.load(Relaxed) == 0)
+    }
+
     /// Forgets the depth, which a panic may have left behind.
     pub(crate) fn surface(&self) {
         self.depth.store(0, Relaxed);

@@ -39,16 +39,25 @@ pub(crate) fn evaluate(
     let (fill, ty) = checker.lone(scope, node, &goal)?;
     let code = checker.take_code();
     drop(checker);
-    let mut unit = Unit::default();
+    let mut unit = Runtime::of(world).passing_unit();
+    unit.begin(world)?;
     unit.push_layer(Body::Script(None), code.slots);
     let mut runner = Runner::of_layer(world, &mut unit, meter, 0, (&code, &[]));
-    match (fill, goal) {
-        (Fill::Value(expr), _) => runner.eval(&expr)?.into_value(&ty),
-        (fill, Goal::Onto(mut value)) => {
-            runner.fill(&fill, value.as_mut(), span).map(|()| value).map_err(Error::from)
+    let value = match (fill, goal) {
+        (Fill::Value(expr), _) => {
+            runner.eval(&expr).and_then(|value| value.into_value(&ty).at(span))
         }
-        _ => Value::default_of(&ty),
+        (fill, Goal::Onto(mut value)) => runner.fill(&fill, value.as_mut(), span).map(|()| value),
+        _ => Value::default_of(&ty).at(span),
+    };
+    if value.is_ok() {
+        unit.retire(world);
+    } else {
+        // What its `new` made goes again.
+        unit.abandon(world, Vec::new());
+        unit.release_all(world)?;
     }
+    Ok(value?)
 }
 
 pub(crate) fn call(

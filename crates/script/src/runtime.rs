@@ -127,6 +127,12 @@ impl Runtime {
         id
     }
 
+    /// A unit for a lone expression. It is never woken, so it needs no slot.
+    pub(crate) fn passing_unit(&mut self) -> Unit {
+        self.serial = self.serial.wrapping_add(1).max(1);
+        Unit::new(UnitId { index: u32::MAX, serial: self.serial }, Owner::Expression)
+    }
+
     fn remove_unit(&mut self, id: UnitId) {
         let Some(slot) = self.slot(id).map(std::mem::take) else { return };
         if let Owner::Instance { entity, template } = slot.owner {
@@ -172,7 +178,7 @@ impl Runtime {
         for &(.., unit, site) in
             self.readers.range(first..).take_while(|r| (r.0, r.1, r.2) == (entity, id, sense))
         {
-            let slot = &mut self.slots[unit.index as usize];
+            let Some(slot) = self.slots.get_mut(unit.index as usize) else { continue };
             if slot.woken.is_empty() {
                 self.queue.push_back(unit);
             }
@@ -287,7 +293,7 @@ fn store_error(world: &mut World, owner: Owner, fault: Option<&Fault>) {
         (Owner::Instance { template, .. }, None) => {
             _ = Runtime::of(world).template_errors.remove(&template)
         }
-        (Owner::Nobody, _) => {}
+        (Owner::Nobody | Owner::Expression, _) => {}
     }
 }
 

@@ -132,10 +132,12 @@ impl Checker<'_> {
             false => Callee::Entity(self.reference(sym, span)?),
         };
         self.live |= live;
-        self.body.asks_world |=
-            !matches!(callee, Callee::Itself) && !(direct && function.is_pure());
-        let result =
-            if function.has_vector_result() { vector } else { function.result_type().cloned() };
+        self.body.asks_world |= !(matches!(callee, Callee::Itself) || direct && function.is_pure());
+        let result = if function.has_vector_result() {
+            Some(vector)
+        } else {
+            function.result_type().cloned()
+        };
         Ok((Call { callee, arguments, result }, function))
     }
 
@@ -146,7 +148,7 @@ impl Checker<'_> {
         receiver: Option<Typed>,
         items: &[Item],
         hint: Option<&Type>,
-    ) -> Outcome<(Vec<(Expr, Type)>, Option<Type>)> {
+    ) -> Outcome<(Vec<(Expr, Type)>, Type)> {
         let params = function.params();
         let mut values: Vec<Typed> = receiver.into_iter().collect();
         let mut vector: Option<Type> = None;
@@ -181,6 +183,6 @@ impl Checker<'_> {
                 self.convert(value, if param.is_vector() { &vector } else { param.ty() })?;
             Ok((typed.expr, typed.ty))
         });
-        Ok((converted.collect::<Outcome<_>>()?, Some(vector)))
+        Ok((converted.collect::<Outcome<_>>()?, vector))
     }
 }

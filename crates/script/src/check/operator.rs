@@ -70,6 +70,10 @@ impl Checker<'_> {
         matches!(self.tree[node].kind, tree::ExprKind::Name)
     }
 
+    fn is_known(&mut self, path: Span) -> bool {
+        self.variable_in(path).0.is_some() || self.find_prefix(&self.tree[path]).is_some()
+    }
+
     fn first_operand(
         &mut self,
         first: Node<tree::Expr>,
@@ -80,6 +84,8 @@ impl Checker<'_> {
         if let [next, ..] = rest
             && self.is_name(first)
             && self.is_name(next.value)
+            && self.variable_in(self.tree[first].span).0.is_none()
+            && self.is_known(self.tree[next.value].span)
             && let Ok(right) = self.name(self.tree[next.value].span, None)
             && !types::constants(&right.ty).is_empty()
         {

@@ -25,6 +25,7 @@ pub(super) struct Ledger {
 #[derive(Clone, Copy)]
 struct Region {
     outer: u32,
+    depth: u32,
     /// The `if` or `for`.
     stmt: u32,
 }
@@ -102,7 +103,9 @@ fn last_char(text: &str) -> &str {
 impl Ledger {
     /// Enters a branch or the loop of this statement, and gives the region to go back to.
     pub(super) fn enter(&mut self, stmt: u32) -> u32 {
-        self.regions.push(Region { outer: self.region, stmt });
+        let depth =
+            self.region.checked_sub(1).map_or(0, |outer| self.regions[outer as usize].depth + 1);
+        self.regions.push(Region { outer: self.region, depth, stmt });
         std::mem::replace(&mut self.region, self.regions.len() as u32)
     }
 
@@ -115,13 +118,12 @@ impl Ledger {
         if a == b {
             return true;
         }
-        // A region comes after those around it, so the later one is the one to climb out of.
         while a != b && a != 0 && b != 0 {
             let [first, second] = [a, b].map(|region| self.regions[region as usize - 1]);
             if first.stmt == second.stmt {
                 return true;
             }
-            (a, b) = if a > b { (first.outer, b) } else { (a, second.outer) };
+            (a, b) = if first.depth > second.depth { (first.outer, b) } else { (a, second.outer) };
         }
         false
     }

@@ -74,7 +74,10 @@ impl Checker<'_> {
             StmtKind::For(node) => self.task_for(task, &tree[node]),
             StmtKind::Try(body, catches) => self.task_try(task, body, &tree[catches]),
             StmtKind::Continue => match task.round {
-                Some(round) => Ok(task.ops.push(TaskOp::Jump(round))),
+                Some(round) => {
+                    task.push(TaskOp::Jump(round));
+                    Ok(())
+                }
                 None => fail(span, "`continue` must stand in a loop"),
             },
             _ => fail(

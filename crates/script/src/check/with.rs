@@ -96,24 +96,40 @@ impl Checker<'_> {
     }
 
     fn element_or_new(&mut self, node: Node<tree::Expr>, among: Option<Sym>) -> Outcome<Element> {
-        let live = self.live;
-        let tree::Expr { span, kind } = self.tree[node];
-        let found = self.element(node, among);
-        let is_variable = matches!(kind, Syntax::Name) && self.tree[span].starts_with('$');
-        match found {
-            Ok(Element { entity: Ref::Computed(lookup), sym: None })
-                if matches!(lookup.kind, ExprKind::Lookup(..)) =>
-            {
-                return self.element_or_computed(*lookup, node);
-            }
-            Err(fault) if fault.waits_for().is_some() && !is_variable => {}
-            found => return found,
+        let (live, span) = (self.live, self.tree[node].span);
+        if !self.is_new(node, among)? {
+            return match self.element(node, among)? {
+                Element { entity: Ref::Computed(lookup), sym: None }
+                    if matches!(lookup.kind, ExprKind::Lookup(..)) =>
+                {
+                    self.element_or_computed(*lookup, node)
+                }
+                found => Ok(found),
+            };
         }
         self.live = false;
         let opened = self.open(Some(node), span)?;
         let sym = self.inside(opened, |_| Ok(()))?;
         self.live = live;
         self.symbol_element(sym, span)
+    }
+
+    /// Whether a name or a constant string leads to nothing yet.
+    fn is_new(&mut self, node: Node<tree::Expr>, among: Option<Sym>) -> Outcome<bool> {
+        let tree::Expr { span, kind } = self.tree[node];
+        if !matches!(kind, Syntax::Name) {
+            let text = self.expression(node, None)?.expr;
+            return Ok(text.constant().is_some_and(|text| self.find_string(text.str()).is_none()));
+        }
+        let name = &self.tree[span];
+        let is_constant =
+            among.is_some_and(|of| self.child(of, name).is_some() || self.may_get_child(of, name));
+        let is_variable = name.starts_with('$') || self.variable_in(span).0.is_some();
+        let is_exported = |checker: &mut Self| {
+            let facts = checker.find_prefix(name).and_then(|found| checker.symbols.facts(found.0));
+            facts.is_some_and(|facts| facts.exported.is_some())
+        };
+        Ok(!is_constant && !is_variable && self.find(name).is_none() && !is_exported(self))
     }
 
     /// A computed name in a pair scope: an entity in reach, or else a new child of the scope.

@@ -261,7 +261,7 @@ fn remove(world: &mut World, entity: Entity, id: Id) -> Result<()> {
 }
 
 /// Deletes entities. Types among them are first taken from whoever still has them.
-fn delete(world: &mut World, entities: &[Entity]) -> Result<()> {
+pub(super) fn delete(world: &mut World, entities: &[Entity]) -> Result<()> {
     let alive: Vec<_> = entities.iter().copied().filter(|&entity| world.is_alive(entity)).collect();
     if alive.is_empty() {
         return Ok(());

@@ -73,8 +73,10 @@ impl Runner<'_> {
     pub(super) fn add_base(&mut self, entity: Entity, base: Entity, span: Span) -> Outcome<()> {
         let id = Id::pair(IS_A, base);
         let is_reload = self.unit.stale().is_some();
+        let is_stale = self.unit.is_stale(entity, id);
+        self.claim_id(entity, id, span)?;
         if self.world.owns(entity, id) {
-            if !is_reload {
+            if !is_stale {
                 return Ok(());
             }
             // Linking it anew brings what the base has gained.

@@ -3,6 +3,8 @@
 mod arithmetic;
 mod call;
 mod claims;
+mod component;
+mod define;
 mod eval;
 mod inherit;
 mod instance;
@@ -27,6 +29,9 @@ use crate::fault::{At, Outcome};
 use crate::program::{Code, Place};
 use crate::runtime::Runtime;
 use crate::val::Val;
+
+/// What an operation on the world costs in steps.
+const EFFECT: u64 = 8;
 
 /// One body that is running, in one of its frames.
 pub(crate) struct Runner<'r> {

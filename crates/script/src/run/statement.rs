@@ -1,26 +1,15 @@
-//! Running statements.
-
-use std::sync::Arc;
+//! Running statements: blocks, entities and control flow.
 
 use motes_core::builtin::{CHILD_OF, MODULE};
-use motes_core::{Entity, Id, Spawn, Type, Value};
-use motes_reflect::doc::{Description, Doc};
+use motes_core::{Entity, Id, Spawn, Type};
 use motes_syntax::Span;
 
-use super::claims::Claimed;
-use super::{Owner, Runner, inherit, instance};
-use crate::definitions::{self, Closure, Template, Variable};
-use crate::fault::{At, Fault, Missing, Outcome, fail};
-use crate::program::{
-    Code, Expr, Instantiate, Loop, Mutability, Name, Op, Patch, Place, Ref, RoundPart, Sequence,
-    Stmt, Target, TemplateDefinition,
-};
-use crate::runtime::Runtime;
-use crate::val::{Val, weight};
-use crate::{Function, Script, references};
-
-/// What an operation on the world costs in steps.
-const EFFECT: u64 = 8;
+use super::claims::{self, Claimed};
+use super::{EFFECT, Owner, Runner};
+use crate::fault::{At, Outcome, fail};
+use crate::program::{Code, Expr, Loop, Name, Op, Place, Ref, RoundPart, Sequence, Stmt};
+use crate::val::Val;
+use crate::{Function, Script};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Flow {
@@ -32,6 +21,8 @@ pub(crate) enum Flow {
 pub(super) enum Rounds {
     Range(i128, i128),
     Collection(Val),
+    /// A map's keys and values, listed once because a map has no positions.
+    Entries(Vec<(Val, Val)>),
 }
 
 impl Runner<'_> {
@@ -55,7 +46,7 @@ impl Runner<'_> {
 
     /// The bodies of a template and its bases are checked apart, so any of their writes may compete.
     #[inline]
-    fn is_contested(&self, stmt: &Stmt) -> bool {
+    pub(super) fn is_contested(&self, stmt: &Stmt) -> bool {
         let writes =
             matches!(stmt.op, Op::Add(_) | Op::Set(..) | Op::Patch(..) | Op::Instantiate(..));
         stmt.contested || (writes && self.unit.layers.len() > 1)
@@ -121,6 +112,7 @@ impl Runner<'_> {
             Op::Export(entity, value, ty, how) => self.export(entity, value, ty, *how, span),
             Op::DefineType(entity, ty) => {
                 let entity = self.entity(entity, span)?;
+                self.end_template(entity, span)?;
                 self.define_type(entity, ty, span)
             }
             Op::DefineFunction(entity, code, captures) => {
@@ -181,11 +173,26 @@ impl Runner<'_> {
             }),
             None => None,
         };
+        let found = match found {
+            Some(old) if !definition && self.unit.is_stale(old, Id::NULL) => {
+                self.unless_type(old, span)?
+            }
+            _ => found,
+        };
         let entity = match found {
             Some(entity) => entity,
             None => self.spawn(Spawn::new().parent(parent).name(name), definition, span)?,
         };
         self.claim_entity(entity, what, found.is_none(), span).map(|()| entity)
+    }
+
+    /// A type can't turn back into a plain entity, so one that the new code declares as such goes.
+    fn unless_type(&mut self, old: Entity, span: Span) -> Outcome<Option<Entity>> {
+        if self.world.declared_type(old).is_none_or(Type::is_host) {
+            return Ok(Some(old));
+        }
+        let deleted = claims::delete(self.world, &[old]);
+        self.effect(deleted, span).map(|()| None)
     }
 
     fn name(&mut self, name: &Expr) -> Outcome<Val> {
@@ -205,215 +212,6 @@ impl Runner<'_> {
             spawned = Script::mark(self.world, script, entity).map(|()| entity);
         }
         self.effect(spawned, span)
-    }
-
-    #[inline]
-    fn target(&mut self, target: &Target, stmt: &Stmt) -> Outcome<(Entity, Id)> {
-        self.meter.steps(EFFECT, stmt.span)?;
-        let id = self.id(&target.id, stmt.span)?;
-        let entity = match target.entity {
-            Some(slot) => self.slot(slot).id().first(),
-            None => id.first(),
-        };
-        let id = if target.auto_override { id.auto_override() } else { id };
-        if self.is_contested(stmt) {
-            self.contest(entity, id);
-        }
-        Ok((entity, id))
-    }
-
-    fn add(&mut self, target: &Target, stmt: &Stmt) -> Outcome<()> {
-        let (entity, id) = self.target(target, stmt)?;
-        self.add_id(entity, id, stmt.span)
-    }
-
-    fn add_id(&mut self, entity: Entity, id: Id, span: Span) -> Outcome<()> {
-        self.claim_id(entity, id, span)?;
-        if let Some(base) = inherit::base_of(id) {
-            return self.add_base(entity, base, span);
-        }
-        if let Some(ty) = self.world.type_of(id) {
-            self.meter.copies(ty.layout().size(), span)?;
-        }
-        // Adding what is there sends no event, but the template may be a new one.
-        let is_renewed = self.unit.stale().is_some()
-            && self.world.owns(entity, id)
-            && self.world.get::<Template>(id.first()).is_some_and(|_| id == id.first().into());
-        let added = match is_renewed {
-            true => instance::sync_instance(self.world, entity, id.first()),
-            false => self.world.add(entity, id),
-        };
-        self.effect(added, span)
-    }
-
-    #[inline]
-    fn set(&mut self, target: &Target, value: &Expr, ty: &Type, stmt: &Stmt) -> Outcome<()> {
-        let value = match value.constant().and_then(Val::data) {
-            Some(constant) => constant.to_value(),
-            None => self.eval(value)?.into_value(ty),
-        };
-        let (entity, id) = self.target(target, stmt)?;
-        self.claim_id(entity, id, stmt.span)?;
-        self.set_value(entity, id, value.at(stmt.span)?, stmt.span)
-    }
-
-    #[inline]
-    pub(super) fn set_value(
-        &mut self,
-        entity: Entity,
-        id: Id,
-        mut value: Value,
-        span: Span,
-    ) -> Outcome<()> {
-        self.meter.bytes(weight(value.as_ref()), span)?;
-        // The script that defines the type may have been updated since this one was checked.
-        if let Some(ty) =
-            self.world.type_of(id).filter(|&ty| ty != value.ty() && ty.name() == value.ty().name())
-        {
-            value = motes_reflect::carry_over(self.world, value.as_ref(), ty).at(span)?;
-        }
-        let set = self.world.set_value(entity, id, value);
-        self.effect(set, span)
-    }
-
-    fn patch(&mut self, target: &Target, patch: &Patch, stmt: &Stmt) -> Outcome<()> {
-        let ((entity, id), span) = (self.target(target, stmt)?, stmt.span);
-        let mut value = match self.world.get_value(entity, id) {
-            Some(old) if *old.ty() == patch.ty => old.to_value(),
-            Some(old) => motes_reflect::carry_over(self.world, old, &patch.ty),
-            None if patch.from_default => Value::default_of(&patch.ty),
-            None => return Err(self.lacks(entity, id, span)),
-        }
-        .at(span)?;
-        // In a fresh world, what only the old code gave the entity would not be there.
-        if self.unit.stale().is_some_and(|stale| stale.contains(&(entity, id))) {
-            if !patch.from_default {
-                return Err(self.lacks(entity, id, span));
-            }
-            value = Value::default_of(&patch.ty).at(span)?;
-            self.claim(entity, id, Claimed::Added, span)?;
-        } else if !self.world.owns(entity, id) {
-            self.claim(entity, id, Claimed::Added, span)?;
-        }
-        self.fill(&patch.fill, value.as_mut(), span)?;
-        self.set_value(entity, id, value, span)
-    }
-
-    #[cold]
-    pub(super) fn lacks(&self, entity: Entity, id: Id, span: Span) -> Fault {
-        let (path, name) = (self.world.path(entity), self.world.id_path(id));
-        let message = match self.world.is_alive(entity) {
-            true => format!("`{path}` has no `{name}`"),
-            false => format!("entity {entity} is not alive, so it has no `{name}`"),
-        };
-        Fault::missing(span, message, Missing::Component(entity, id))
-    }
-
-    fn instantiate(&mut self, entity: &Ref, what: &Instantiate, stmt: &Stmt) -> Outcome<()> {
-        let (entity, span) = (self.entity(entity, stmt.span)?, stmt.span);
-        let reference = self.eval(&what.reference)?;
-        let (template, mut value) =
-            references::resolve_reference(self.world, &reference, &what.interface).at(span)?;
-        if let Some(fill) = &what.fill {
-            self.fill(fill, value.as_mut(), span)?;
-        }
-        if self.is_contested(stmt) {
-            self.contest(entity, template.into());
-        }
-        if value.ty().is_tag() {
-            return self.add_id(entity, template.into(), span);
-        }
-        self.claim_id(entity, template.into(), span)?;
-        self.set_value(entity, template.into(), value, span)
-    }
-
-    fn document(&mut self, entity: &Ref, field: Doc, text: &str, span: Span) -> Outcome<()> {
-        let entity = self.entity(entity, span)?;
-        let id = Runtime::of(self.world).docs[field as usize];
-        let value = Value::new(Description { value: text.into() });
-        self.meter.steps(EFFECT, span)?;
-        self.claim_id(entity, id, span)?;
-        self.set_value(entity, id, value, span)
-    }
-
-    /// An exported variable takes its first value here, and does not follow that value's inputs.
-    fn export(
-        &mut self,
-        entity: &Ref,
-        value: &Expr,
-        ty: &Type,
-        how: Mutability,
-        span: Span,
-    ) -> Outcome<()> {
-        let outer = self.site;
-        self.site = outer.map(|_| 0);
-        let value = self.eval(value);
-        self.site = outer;
-        let (entity, variable) =
-            (self.entity(entity, span)?, Variable { ty: ty.clone(), value: value? });
-        let component = match how {
-            Mutability::Const => self.world.component::<definitions::ConstVar>(),
-            Mutability::Mut => self.world.component::<definitions::MutVar>(),
-        };
-        self.claim_id(entity, component.at(span)?.into(), span)?;
-        let exported = definitions::export(self.world, entity, variable, how);
-        self.effect(exported, span)
-    }
-
-    fn set_own<C: motes_core::Component>(
-        &mut self,
-        entity: Entity,
-        value: C,
-        span: Span,
-    ) -> Outcome<()> {
-        let id = self.world.component::<C>().at(span)?.into();
-        self.claim_id(entity, id, span)?;
-        self.set_value(entity, id, Value::new(value), span)
-    }
-
-    fn define_type(&mut self, entity: Entity, ty: &Type, span: Span) -> Outcome<()> {
-        self.meter.steps(EFFECT, span)?;
-        let defined = self.world.migrate_type(entity, ty.clone(), motes_reflect::carry_over);
-        self.effect(defined, span)
-    }
-
-    /// An entity of a branch that was not taken stays unset, and is an error only if it is used.
-    fn capture(&mut self, captures: &[Expr]) -> Vec<Val> {
-        captures.iter().map(|capture| self.eval(capture).unwrap_or_default()).collect()
-    }
-
-    fn define_template(
-        &mut self,
-        entity: &Ref,
-        definition: &TemplateDefinition,
-        span: Span,
-    ) -> Outcome<()> {
-        let (entity, code) = (self.entity(entity, span)?, definition.code.clone());
-        let base = definition.base.as_ref().map(|base| self.entity(base, span)).transpose()?;
-        let base =
-            base.and_then(|base| self.world.get::<Template>(base)).map(|base| base.0.clone());
-        let muts = definition.muts.as_ref().map(|muts| self.entity(muts, span)).transpose()?;
-        self.define_type(entity, &code.shape.props, span)?;
-        if let Some((muts, ty)) = muts.zip(code.shape.muts.as_ref()) {
-            self.define_type(muts, ty, span)?;
-        }
-        let closure = Closure {
-            entity,
-            code,
-            captures: self.capture(&definition.captures).into(),
-            base,
-            muts,
-        };
-        self.set_own(entity, Template(Arc::new(closure)), span)?;
-        crate::runtime::watch_template(self.world, entity, muts).at(span)?;
-        // A variable that it captured has changed, so its instances are out of date.
-        if self.unit.pending.as_ref().is_some_and(|pending| pending.is_repeat) {
-            for instance in self.world.owners(entity) {
-                let synced = instance::sync_instance(self.world, instance, entity);
-                self.effect(synced, span)?;
-            }
-        }
-        Ok(())
     }
 
     fn branch(&mut self, code: &Code, index: u32) -> Outcome<Flow> {
@@ -458,11 +256,17 @@ impl Runner<'_> {
                     return Ok(false);
                 };
                 match data.entries().nth(round) {
-                    Some((key, value)) => (Some(self.copy(key, span)?), self.copy(value, span)?),
+                    Some((key, value)) => {
+                        self.meter.steps(round as u64 / 4, span)?;
+                        (Some(self.copy(key, span)?), self.copy(value, span)?)
+                    }
                     None => (None, self.copy(data.element(round).at(span)?, span)?),
                 }
             }
-            Rounds::Range(..) => return Ok(false),
+            Rounds::Entries(entries) if round < entries.len() => {
+                (Some(entries[round].0.clone()), entries[round].1.clone())
+            }
+            Rounds::Range(..) | Rounds::Entries(_) => return Ok(false),
         };
         for (part, slot) in parts.iter().zip(first.slot..) {
             *self.slot(Place { slot, ..first }) = match part {
@@ -475,8 +279,16 @@ impl Runner<'_> {
     }
 
     fn each(&mut self, code: &Code, index: u32, each: &Loop) -> Outcome<Flow> {
-        let (rounds, outer, span) =
-            (self.rounds(&each.over)?, self.frame, code.stmts[index as usize].span);
+        let (outer, span) = (self.frame, code.stmts[index as usize].span);
+        let mut rounds = self.rounds(&each.over)?;
+        if let Rounds::Collection(collection) = &rounds
+            && let Some(map) = collection.data().filter(|data| data.entries().next().is_some())
+        {
+            let entries = map
+                .entries()
+                .map(|(key, value)| Ok((self.copy(key, span)?, self.copy(value, span)?)));
+            rounds = Rounds::Entries(entries.collect::<Outcome<_>>()?);
+        }
         let first = Place { level: self.unit.frames.level(outer) + 1, slot: 0 };
         for round in 0.. {
             let (frame, sites) =

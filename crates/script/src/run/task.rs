@@ -87,10 +87,18 @@ pub(crate) fn step_tasks(world: &mut World) {
             while let Some(Some(stepped)) =
                 runtime::with_unit(world, id, |w, unit| unit.step(w, meter, index))
             {
+                let is_spent = stepped.is_err() && meter.is_spent();
                 let pause = stepped.unwrap_or_else(|fault| {
                     runtime::report(world, id, &fault);
                     Pause::Ended
                 });
+                if is_spent {
+                    // The other tasks are not to blame, and get the budget of the next step.
+                    runtime::refill(world);
+                    busy.push(id);
+                    busy.extend(Runtime::of(world).futures.ready.drain(..));
+                    break;
+                }
                 runtime::update_and_report(world, meter, id);
                 runtime::settle(world, meter);
                 index += usize::from(!matches!(pause, Pause::Assigned));
@@ -181,6 +189,7 @@ impl Runner<'_> {
                     let (first, second) = match self.rounds(over)? {
                         Rounds::Range(from, to) => (Val::Int(from), Val::Int(to)),
                         Rounds::Collection(collection) => (collection, Val::Unset),
+                        Rounds::Entries(_) => Default::default(),
                     };
                     for (slot, value) in (state.slot..).zip([first, second, Val::Int(0)]) {
                         *self.slot(Place { slot, ..*state }) = value;

@@ -53,6 +53,8 @@ pub(crate) enum Owner {
     /// A script that runs once.
     #[default]
     Nobody,
+    /// A lone expression, whose record serves only to undo it if it fails.
+    Expression,
     Script(Entity),
     Instance {
         entity: Entity,
@@ -111,6 +113,12 @@ impl Unit {
     #[inline]
     pub(super) fn stale(&mut self) -> Option<&mut HashSet<(Entity, Id)>> {
         self.pending.as_mut()?.stale.as_mut()
+    }
+
+    /// Whether only the old code has declared this so far.
+    #[inline]
+    pub(super) fn is_stale(&mut self, entity: Entity, id: Id) -> bool {
+        self.stale().is_some_and(|stale| stale.contains(&(entity, id)))
     }
 
     pub(crate) fn push_layer(&mut self, body: Body, slots: u32) {

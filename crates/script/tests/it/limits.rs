@@ -1,0 +1,104 @@
+use motes_core::World;
+use motes_script::{Budget, Scripts, Source};
+
+use crate::common::{Scene, check, headline, reports, world};
+
+fn frugal() -> World {
+    let (mut world, mut budget) = (world(), Budget::default());
+    (budget.steps, budget.entities, budget.bytes) = (2_000_000, 10_000, 10_000_000);
+    world.set_script_budget(budget);
+    world
+}
+
+#[track_caller]
+fn ends_with(code: &str, expected: &str) {
+    let error = headline(&frugal().run_script(&Source::new("f", code)).unwrap_err());
+    assert!(error.ends_with(expected), "{error}");
+}
+
+#[test]
+fn runaway_scripts_use_up_a_budget() {
+    ends_with("for i in 0..2000000000 {}", "budget of steps");
+    ends_with(
+        "fn f(n: i32) -> i32 { match n { 0: 0; _: f(n - 1) + f(n - 1) } }; Num a(f(60))",
+        "budget of steps",
+    );
+    ends_with("for i in 0..2000000000 { {} }", "budget of entities");
+    ends_with("const v = [0..2000000000]", "budget of steps");
+    let doubling = |line: &str| {
+        let lines = (1..25)
+            .map(|i| line.replace("NEW", &i.to_string()).replace("OLD", &(i - 1).to_string()));
+        lines.collect::<Vec<_>>().join("\n")
+    };
+    ends_with(
+        &format!("const s0 = \"xy\"\n{}", doubling("const sNEW = \"$sOLD$sOLD\"")),
+        "budget of bytes",
+    );
+    ends_with(
+        &format!("const v0 = [0..999]\n{}", doubling("const vNEW = [vOLD, vOLD]")),
+        "budget of bytes",
+    );
+    ends_with(
+        &format!("prefab P0\n{}", doubling("prefab PNEW { a : POLD {}; b : POLD {} }")),
+        "budget of entities",
+    );
+}
+
+#[test]
+fn endless_recursion_is_an_error() {
+    ends_with("fn f(n: i32) -> i32 { f(n + 1) }; Num a(f(0))", "nested too deeply here");
+    ends_with(
+        "fn f(n: i32) -> Num { {\"{f(n).n:.(1)}\"} }; a { Num: f(0) }",
+        "nested too deeply here",
+    );
+    ends_with("template T { T c }; T a", "nested too deeply here");
+    ends_with(
+        "template T { prop n = 0; a { if 1 { for i in 0..1 { Link l(new T(n)) } } } }; T a",
+        "nested too deeply here",
+    );
+    let mut world = frugal();
+    world.set_script_reader(|path| Ok(format!("include x/{}", path.len()).into_bytes()));
+    assert!(
+        headline(&world.run_script(&Source::file("f", "include g")).unwrap_err())
+            .ends_with("too deeply here")
+    );
+}
+
+#[test]
+fn the_deepest_nesting_that_parses_also_runs() {
+    let nested = |open: &str, inner: &str, close: &str, depth| {
+        open.repeat(depth) + inner + &close.repeat(depth)
+    };
+    let input = "dial?[Num]";
+    for code in [
+        nested("a { ", "", "}", 195),
+        nested("if dial?[dial] {} else { ", "", "}", 195),
+        nested("with Docked { for i in 0..1 { ", "a {}", "}}", 95),
+        format!("Num a({})", nested("-(1 + ", input, ")", 62)),
+        format!("Num a({})", nested("flecs.script.math.abs(", input, ")", 190)),
+        format!("Num a({})", nested("match 1 { _: ", input, "}", 190)),
+        format!("const s = {}", nested("\"{", input, "}\"", 190)),
+        format!("Link({})", nested("new Link(", "dial", ")", 95)),
+        format!("Num a(0{})", " + dial?[Num]".repeat(20_000)),
+    ] {
+        world().run_script(&Source::new("f", code)).unwrap();
+    }
+    check(
+        "fn f(n: i32) -> i32 { match n { 0: 0; _: f(n - 1) + 1 } }; Num a(f(100))",
+        "a [Num: {n: 100}]",
+    );
+}
+
+#[test]
+fn endless_reactions_and_tasks_are_reported() {
+    let mut world = frugal();
+    let reports = reports(&mut world);
+    let mut scene = Scene::in_world(world, "dial { Num: {dial[Num].n + 1} }");
+    assert!(scene.error().unwrap().ends_with("never settles"));
+    scene.update("async { while true {} }").world.progress(0.0);
+    assert_eq!(scene.error().unwrap(), "scene:1:1: the script has used up its budget of steps");
+    assert_eq!(reports.lock().unwrap().len(), 2);
+    scene.update("export mut n = 0; async { while true {} }; async { n = 1 }");
+    (0..2).for_each(|_| _ = scene.world.progress(0.0));
+    assert_eq!(crate::common::eval(&mut scene.world, "n"), "i64 1");
+}

@@ -1,0 +1,14 @@
+//! Scripts in, worlds out, through the public API.
+
+mod common;
+mod errors;
+mod expressions;
+mod functions;
+mod limits;
+mod manual;
+mod model;
+mod reactivity;
+mod reload;
+mod statements;
+mod tasks;
+mod templates;
