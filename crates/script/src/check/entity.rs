@@ -158,7 +158,11 @@ impl<'a> Checker<'a> {
 
     /// Finds or creates a child, and nothing more.
     pub(super) fn declare_part(&mut self, parent: Sym, name: Span) -> Outcome<Sym> {
-        self.open_part(parent, name, name).map(|opened| opened.sym)
+        let opened = self.open_part(parent, name, name)?;
+        if let Op::Declare { is_written, .. } = &mut self.body.stmts[opened.stmt as usize].op {
+            *is_written = false;
+        }
+        Ok(opened.sym)
     }
 
     fn open_part(&mut self, parent: Sym, name: Span, span: Span) -> Outcome<Opened> {
@@ -244,12 +248,10 @@ impl<'a> Checker<'a> {
         self.symbols[sym].declared = Some(declared);
         let parent = self.reference(self.symbols[sym].parent, span)?;
         let definition = self.symbols.facts(sym).is_some_and(|facts| facts.is_definition);
-        let is_part = matches!(name, Name::Written(part) if part == span);
+
         let is_computed = matches!(&name, Name::Computed(name) if name.constant().is_none());
-        let is_written = !is_part
-            && self.level() == 0
-            && !self.context.in_new
-            && (self.outer.is_empty() || !is_computed);
+        let is_written =
+            self.level() == 0 && !self.context.in_new && (self.outer.is_empty() || !is_computed);
         let op = Op::Declare { slot: declared.slot, parent, name, definition, is_written };
         let stmt = self.emit(op, span);
         Ok(Opened { sym, stmt, through: Vec::new(), continues: self.body.ledger.continues })

@@ -116,13 +116,14 @@ fn an_included_file_is_loaded_once_and_can_be_reloaded() {
 
 #[test]
 fn declarations_are_found_in_scripts_and_templates() {
-    let code = "a.b {}\na {}\ntemplate T { k {} }; T t\nfor i in 0..1 { l {} }";
+    let code = "a.b {}\na {}\ntemplate T { k {} }; T t\nfor i in 0..1 { l {} }\nx, y, z";
     let scene = Scene::new(code);
     let found = |path| {
         let declaration = scene.world.declaration(scene.entity(path))?;
         Some((scene.world.path(declaration.template), &code[declaration.offset..][..4]))
     };
     assert_eq!(found("a"), Some(("#0".into(), "a {}")));
+    assert_eq!(found("y"), Some(("#0".into(), "y, z")));
     assert_eq!(found("t.k"), Some(("T".into(), "k {}")));
     assert_eq!((found("l"), found("dial")), (None, None));
 }
