@@ -21,10 +21,10 @@ pub trait Component:
 pub const COMPONENTS: usize = 32;
 
 macro_rules! component {
-    ($name:ident $(<$n:ident>)?, $floats:literal, $storage:tt, $index:expr, $sparse:literal $(, $trait:ident)?) => {
+    ($name:ident $(<$n:ident>)?, $floats:literal, $storage:tt, $index:expr, $sparse:literal $(, $option:meta)?) => {
         #[derive(Clone, Copy, Default, Bevy, motes::Component)]
         #[component(storage = $storage)]
-        $(#[motes(traits($trait))])?
+        $(#[motes($option)])?
         #[repr(C)]
         pub struct $name$(<const $n: usize>)?(pub [f32; $floats]);
 
@@ -38,11 +38,11 @@ macro_rules! component {
     };
 }
 
-component!(Pos, 3, "Table", 0, false);
-component!(Vel, 3, "Table", 1, false);
+component!(Pos, 3, "Table", 0, false, path = "PosArray");
+component!(Vel, 3, "Table", 1, false, path = "VelArray");
 component!(Global, 3, "Table", 2, false);
-component!(SparseData, 4, "SparseSet", 3, true, Sparse);
-component!(SparseTag, 0, "SparseSet", 4, true, Sparse);
+component!(SparseData, 4, "SparseSet", 3, true, traits(Sparse));
+component!(SparseTag, 0, "SparseSet", 4, true, traits(Sparse));
 component!(Data<N>, 4, "Table", 5 + N, false); // N < 15
 component!(Tag<N>, 0, "Table", 20 + N, false); // N < 12
 

@@ -5,6 +5,7 @@
 mod data;
 mod peer;
 mod peers;
+mod scripts;
 mod workloads;
 
 use std::time::Instant;

@@ -3,6 +3,7 @@
 use crate::data::*;
 use crate::peer::{EVENTS, Peer};
 use crate::peers::*;
+use crate::scripts::*;
 use crate::{heap_bytes, time};
 use std::ffi::CString;
 use std::hint::black_box;
@@ -71,11 +72,21 @@ pub const ROWS: &[Row] = rows! {
     "system, 100 a frame" => systems(),
     "world create and drop" => empty_world(),
     "script load" => script(),
+    "script, real file" => real_script(),
+    "script, 100k template instances" => templates(MEDIUM),
+    "script, one prop of 1k" => prop_change(1000),
+    "script, one prop of 100k" => prop_change(MEDIUM),
+    "script, one input of 1k" => input_change(1000),
+    "script, one input of 100k" => input_change(MEDIUM),
+    "script, managed, 100k" => managed_script(MEDIUM, false),
+    "script, managed, 1M" => managed_script(LARGE, false),
     "JSON save" => json(false),
     "JSON load" => json(true),
     "lookup by path" => lookup(),
     "bytes per entity" => entity_bytes(),
     "bytes per tree node" => node_bytes(),
+    "bytes per managed statement, 100k" => managed_script(MEDIUM, true),
+    "bytes per managed statement, 1M" => managed_script(LARGE, true),
 };
 
 fn spawn2<P: Peer>(n: usize) -> Sample {
@@ -373,7 +384,7 @@ fn hash(c: &impl Component) -> u64 {
 }
 
 /// An order-independent hash of every `C` in the world.
-fn digest<C: Component>(w: &mut impl Peer) -> u64 {
+pub fn digest<C: Component>(w: &mut impl Peer) -> u64 {
     let mut sum = 0;
     w.each::<C>(|c| sum += hash(c));
     sum
@@ -386,17 +397,17 @@ fn digest_of<C: Component, P: Peer>(w: &mut P, ids: &[P::Id]) -> u64 {
 /// Checks a loaded [`scene`] against its definition, since only one peer may be able to load it.
 fn scene_digest(w: &mut impl Peer) -> u64 {
     let sum = digest::<Pos>(w) + digest::<Vel>(w);
-    assert_eq!(sum, (0..MEDIUM).map(|i| hash(&pos(i)) + hash(&vel(i))).sum());
+    assert_eq!(sum, (0..MEDIUM).map(|i| hash(&pos(i)) + hash(&vel(i))).sum::<u64>());
     sum
 }
 
 // Repetition.
 
-fn per(total: f64, operations: usize, checksum: u64) -> Sample {
+pub fn per(total: f64, operations: usize, checksum: u64) -> Sample {
     Some((total / operations as f64, checksum))
 }
 
-fn least(times: usize, mut sample: impl FnMut() -> f64) -> f64 {
+pub fn least(times: usize, mut sample: impl FnMut() -> f64) -> f64 {
     (0..times).map(|_| sample()).fold(f64::INFINITY, f64::min)
 }
 

@@ -1,14 +1,46 @@
 //! Motes, through its public API.
 
 use crate::data::{Component, *};
-use crate::peer::{Pass, Peer, count_event};
-use motes::{Cascade, Entity, On, Prefab, Spawn, With, World, id};
+use crate::peer::{Pass, Peer, Setter, count_event};
+use motes::reflect::json;
+use motes::script::{Naming, Scripts, Source};
+use motes::{Cascade, Entity, On, Prefab, Reflect, Scalar, Spawn, Value, With, World, id};
+use std::any::Any;
+use std::ffi::{CStr, CString};
 
 pub struct Motes(World);
 
 #[derive(motes::Component)]
 #[motes(traits(Exclusive))]
 struct Likes;
+
+/// What scripts and JSON call `Pos` and `Vel`: structs with named members, as Flecs is told they are.
+#[derive(motes::Component, Reflect)]
+#[motes(path = "Pos")]
+struct ScenePos {
+    x: f32,
+    y: f32,
+    z: f32,
+}
+
+#[derive(motes::Component, Reflect)]
+#[motes(path = "Vel")]
+struct SceneVel {
+    x: f32,
+    y: f32,
+    z: f32,
+}
+
+/// The workloads' view of those, if `C` is the same component.
+fn from_scene<C: Component>(p: Option<&ScenePos>, v: Option<&SceneVel>) -> Option<C> {
+    let cast = |value: &dyn Any| value.downcast_ref::<C>().copied();
+    let p = p.and_then(|p| cast(&Pos([p.x, p.y, p.z])));
+    p.or_else(|| v.and_then(|v| cast(&Vel([v.x, v.y, v.z]))))
+}
+
+fn source(text: &CStr) -> Source {
+    Source::new("scene", text.to_str().unwrap())
+}
 
 impl Motes {
     fn observe<C: Component>(&mut self, event: On) -> Option<()> {
@@ -27,6 +59,8 @@ impl Peer for Motes {
         world.reserve::<(Pos, Global)>(0).unwrap();
         world.reserve::<(Pos, Vel, Data<0>, Data<1>)>(0).unwrap();
         world.component::<Likes>().unwrap();
+        world.reserve::<(ScenePos, SceneVel)>(0).unwrap();
+        world.import_scripts().unwrap();
         Self(world)
     }
     fn empty_world() -> Option<()> {
@@ -54,10 +88,13 @@ impl Peer for Motes {
     }
 
     fn get<C: Component>(&mut self, id: Entity) -> Option<C> {
-        self.0.fetch::<&C>(id).ok().copied()
+        let own = self.0.fetch::<&C>(id).ok().copied();
+        own.or_else(|| from_scene(self.0.get(id), self.0.get(id)))
     }
-    fn each<C: Component>(&mut self, f: impl FnMut(&C)) {
-        self.0.query::<&C>().build().unwrap().rows(&self.0).unwrap().each(f);
+    fn each<C: Component>(&mut self, mut f: impl FnMut(&C)) {
+        self.0.query::<&C>().build().unwrap().rows(&self.0).unwrap().each(&mut f);
+        let mut scene = self.0.query::<(Option<&ScenePos>, Option<&SceneVel>)>().build().unwrap();
+        scene.rows(&self.0).unwrap().each(|(p, v)| from_scene(p, v).iter().for_each(&mut f));
     }
 
     fn read(&mut self, ids: Vec<Entity>) -> Pass<Self, u64> {
@@ -143,5 +180,38 @@ impl Peer for Motes {
     }
     fn target(&mut self, source: Entity, _: bool) -> Option<Entity> {
         self.0.target(source, id::<Likes>())
+    }
+
+    fn load_script(&mut self, text: &CStr) -> Option<()> {
+        self.0.run_script(&source(text)).unwrap();
+        Some(())
+    }
+    fn load_managed_script(&mut self, text: &CStr) -> Option<()> {
+        let source = Source::new(format!("scene{}", text.count_bytes()), text.to_str().unwrap());
+        let script = self.0.add_script(&source, Naming::Stem).unwrap();
+        assert_eq!(self.0.script_error(script), None);
+        Some(())
+    }
+    fn count(&mut self, component: &CStr) -> Option<usize> {
+        self.lookup(component).map(|component| self.0.count(component))
+    }
+    fn set_number(&mut self, entity: &CStr, component: &CStr) -> Option<Setter<Self>> {
+        let (entity, component) = (self.lookup(entity)?, self.lookup(component)?);
+        let ty = self.0.type_of(component)?.clone();
+        Some(Box::new(move |w, number| {
+            let mut value = Value::default_of(&ty).unwrap();
+            value.as_mut().member_at(0).unwrap().set_scalar(Scalar::Float(number.into())).unwrap();
+            w.0.set_value(entity, component, value).unwrap();
+        }))
+    }
+    fn save_json(&mut self) -> Option<CString> {
+        CString::new(json::world(&self.0, &Default::default()).unwrap()).ok()
+    }
+    fn load_json(&mut self, text: &CStr) -> Option<()> {
+        json::load_world(&mut self.0, text.to_str().unwrap()).unwrap();
+        Some(())
+    }
+    fn lookup(&mut self, path: &CStr) -> Option<Entity> {
+        self.0.lookup(path.to_str().unwrap())
     }
 }
