@@ -187,7 +187,7 @@ impl Peer for Motes {
         Some(())
     }
     fn load_managed_script(&mut self, text: &CStr) -> Option<()> {
-        let source = Source::new(format!("scene{}", text.count_bytes()), text.to_str().unwrap());
+        let source = Source::new(&format!("scene{}", text.count_bytes()), text.to_str().unwrap());
         let script = self.0.add_script(&source, Naming::Stem).unwrap();
         assert_eq!(self.0.script_error(script), None);
         Some(())

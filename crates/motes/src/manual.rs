@@ -15,3 +15,6 @@ mod editing {}
 
 #[doc = include_str!("../../../docs/script.md")]
 mod script {}
+
+#[doc = include_str!("../../../README.md")]
+mod readme {}
