@@ -8,14 +8,30 @@ use std::ffi::{CStr, CString};
 
 /// The types and units that the real script expects, in the dialect that both peers read.
 const CHIP_PRELUDE: &CStr = c"using flecs.meta
-flecs.units.Data { Bytes {}\n Bits {} }
+flecs.units.Data {
+  Bytes {}
+  Bits {}
+}
 ec {
-  struct Integer { value = u64\n unit = entity }
-  struct Size { size = Integer }
-  struct Offset { offset = Integer }
-  bitmask AccessFlags { constant R\n constant W }
-  struct Access { flags = AccessFlags }
-  struct Peripheral { id = i32 }
+  struct Integer {
+    value = u64
+    unit = entity
+  }
+  struct Size {
+    size = Integer
+  }
+  struct Offset {
+    offset = Integer
+  }
+  bitmask AccessFlags {
+    R, W
+  }
+  struct Access {
+    flags = AccessFlags
+  }
+  struct Peripheral {
+    id = i32
+  }
 }
 ";
 

@@ -212,7 +212,10 @@ impl World {
             let mut ids = Vec::new();
             self.store.list_ids(entity, &mut ids);
             ids.retain(|(id, _)| id.first() != entity);
-            self.announce_removals(entity, &ids);
+            let is_heard = |&(id, place): &_| !self.store.listened(id, place).is_empty();
+            if ids.iter().any(is_heard) {
+                self.announce_removals(entity, &ids);
+            }
             // The entity itself stays, since others may still mention it.
             for (id, place) in ids {
                 if self.store.data_of(id).is_some_and(|ty| ty.needs_drop()) {

@@ -216,17 +216,18 @@ impl World {
         self.settled(spawned)
     }
 
-    /// Spawns an entity for each bundle, and returns them in order.
+    /// Spawns an entity for each bundle, and returns them in order. The list is borrowed from their
+    /// table where that is possible; `into_owned` keeps it.
     pub fn spawn_batch<B: Bundle>(
         &mut self,
         bundles: impl IntoIterator<Item = B>,
-    ) -> Result<Vec<Entity>> {
+    ) -> Result<Cow<'_, [Entity]>> {
         let bundles = bundles.into_iter();
         check_room(bundles.size_hint().0)?;
         self.reserve::<B>(0)?;
         if self.store.spawns_directly::<B>() == Some(true) {
             let allocator = &mut self.allocators[0];
-            return Ok(self.store.spawn_batch_directly(bundles, allocator).to_vec());
+            return Ok(self.store.spawn_batch_directly(bundles, allocator).into());
         }
         bundles.map(|bundle| self.spawn(bundle)).collect()
     }

@@ -91,11 +91,11 @@ fn a_bundle_may_nest_and_its_later_value_counts() -> Result<()> {
 fn a_batch_gets_the_handles_that_single_spawns_would() -> Result<()> {
     let prepared = || -> Result<World> {
         let mut world = World::new();
-        let old = world.spawn_batch([(); 5])?;
+        let old = world.spawn_batch([(); 5])?.into_owned();
         world.despawn_each(&[old[3], old[1]]).map(|()| world)
     };
     let (mut batched, mut single) = (prepared()?, prepared()?);
-    let ships = batched.spawn_batch((0..6).map(Hull))?;
+    let ships = batched.spawn_batch((0..6).map(Hull))?.into_owned();
     for (number, ship) in (0..).zip(ships) {
         assert_eq!((single.spawn(Hull(number))?, batched.get(ship)), (ship, Some(&Hull(number))));
     }
@@ -125,7 +125,7 @@ impl Iterator for Liar {
 fn a_batch_is_as_long_as_its_iterator_really_is() -> Result<()> {
     in_each_storage(|world| {
         for promised in [0, 2, 5, 1000] {
-            let spawned = world.spawn_batch(Liar { promised, left: 5 })?;
+            let spawned = world.spawn_batch(Liar { promised, left: 5 })?.into_owned();
             let numbers = spawned.iter().map(|&e| world.get::<Cargo>(e).unwrap().0.get());
             assert_eq!(numbers.collect::<Vec<_>>(), [4, 3, 2, 1, 0]);
         }
@@ -145,7 +145,7 @@ fn room_for_too_many_is_refused() {
 #[test]
 fn reserving_and_shrinking_keep_values_and_order() -> Result<()> {
     in_each_storage(|world| {
-        let ships = world.spawn_batch((0..100).map(cargo))?;
+        let ships = world.spawn_batch((0..100).map(cargo))?.into_owned();
         world.despawn_each(&ships[..90])?;
         let order: Vec<_> = world.entities().collect();
         world.reserve::<Cargo>(10_000)?;

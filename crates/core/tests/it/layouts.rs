@@ -52,7 +52,7 @@ fn exercise<C: Component + Debug + PartialEq>(make: fn(u8) -> C) -> Result<()> {
     for storage in [&[][..], &[Trait::Sparse], &[Trait::Partition]] {
         let mut world = World::new();
         give_traits::<C>(&mut world, storage)?;
-        let all = world.spawn_batch((0..20).map(|number| (Hull(0), make(number))))?;
+        let all = world.spawn_batch((0..20).map(|number| (Hull(0), make(number))))?.into_owned();
         world.despawn(all[0])?;
         world.set(all[1], (Speed(1), make(21)))?;
         world.set_id(all[2], (id::<C>(), all[3]), make(22))?;

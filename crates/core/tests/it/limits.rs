@@ -15,7 +15,7 @@ fn on_a_small_stack(test: fn(&mut World) -> Result<()>) -> Result<()> {
 
 /// Returns both ends of a chain of pairs: first the last target, then the first source.
 fn chain(world: &mut World, by: Entity, length: usize) -> Result<(Entity, Entity)> {
-    let all = world.spawn_batch((0..=length).map(|_| Hull(1)))?;
+    let all = world.spawn_batch((0..=length).map(|_| Hull(1)))?.into_owned();
     all.windows(2).try_for_each(|pair| world.add(pair[1], (by, pair[0])))?;
     Ok((all[0], all[length]))
 }

@@ -21,7 +21,7 @@ fn a_local_entity_and_its_children_take_no_simulated_handle() -> Result<()> {
 fn a_local_component_moves_no_row() -> Result<()> {
     let mut world = World::new();
     give_traits::<Cargo>(&mut world, &[Trait::Local])?;
-    let ships = world.spawn_batch([Hull(1); 3])?;
+    let ships = world.spawn_batch([Hull(1); 3])?.into_owned();
     world.set(ships[0], cargo(1))?;
     assert_eq!(world.owners(id::<Hull>()), ships);
     Ok(())

@@ -136,7 +136,9 @@ fn a_clone_or_drop_panics_in_a_snapshot_or_restore() -> Result<()> {
 #[test]
 fn an_iterator_panics_in_a_batch() -> Result<()> {
     in_each_storage(|world| {
-        panics(|| world.spawn_batch((0..9).map(|n| if n < 4 { cargo(n) } else { panic!() })));
+        panics(|| {
+            world.spawn_batch((0..9).map(|n| if n < 4 { cargo(n) } else { panic!() })).map(drop)
+        });
         assert_eq!(world.count(id::<Cargo>()), 4);
         check_valid(world)
     })

@@ -33,7 +33,7 @@ fn results_that_repeat_a_written_value_are_lent_one_at_a_time() -> Result<()> {
     let mut world = World::new();
     give_traits::<Speed>(&mut world, &[Trait::Singleton])?;
     world.set_singleton(Speed(0))?;
-    let ships = world.spawn_batch([Hull(0); 2])?;
+    let ships = world.spawn_batch([Hull(0); 2])?.into_owned();
     ships.iter().try_for_each(|&target| world.add(ships[0], (id::<Likes>(), target)))?;
     let mut by_pair = world.query::<(&mut Hull, Target<Likes>)>().build()?;
     refused(by_pair.rows_mut(&mut world)?.iter_mut(), ErrorKind::Conflict, "Hull");
@@ -123,7 +123,7 @@ fn a_batch_has_a_slice_of_owned_values_and_one_inherited_value() -> Result<()> {
 #[test]
 fn a_cascade_reads_what_it_wrote_to_the_parent() -> Result<()> {
     in_each_storage(|world| {
-        let all = world.spawn_batch([Hull(1); 4])?;
+        let all = world.spawn_batch([Hull(1); 4])?.into_owned();
         all.windows(2).try_for_each(|pair| world.add(pair[0], (CHILD_OF, pair[1])))?;
         world.each(|(hull, above): (&mut Hull, Cascade<&Hull>)| hull.0 += above.0)?;
         assert_eq!(world.get(all[0]), Some(&Hull(4)));

@@ -84,7 +84,7 @@ fn a_cycle_is_refused_where_a_trait_implies_acyclic() -> Result<()> {
     [Trait::Acyclic, Trait::Traversable, Trait::Transitive].into_iter().try_for_each(|name| {
         in_each_storage(|world| {
             for by in [give_traits::<Likes>(world, &[name])?, CHILD_OF, IS_A] {
-                let all = world.spawn_batch([(); 3])?;
+                let all = world.spawn_batch([(); 3])?.into_owned();
                 world.add(all[0], (by, all[1]))?;
                 world.add(all[1], (by, all[2]))?;
                 refused(world.add(all[2], (by, all[0])), ErrorKind::Cycle, "no cycle");

@@ -73,7 +73,9 @@ pub(super) fn call(world: &mut World, of: &Handles, operation: Operation) -> Res
             return Ok(vec![with_bundle!(bundle, |make| world.spawn_with(&how, make())?)]);
         }
         Operation::SpawnBatch(bundle, count) => {
-            return with_bundle!(bundle, |make| world.spawn_batch((0..count).map(|_| make())));
+            return with_bundle!(bundle, |make| world
+                .spawn_batch((0..count).map(|_| make()))
+                .map(Vec::from));
         }
         Operation::Despawn(key) => world.despawn(of.of(key))?,
         Operation::DespawnAll(pattern) => world.despawn_all(of.id(pattern))?,
