@@ -83,6 +83,11 @@ impl AnyId {
         Self { is_auto_override: true, ..id.into() }
     }
 
+    /// Its halves, and whether it is an auto-override.
+    pub(crate) fn parts(self) -> (AnyEntity, Option<AnyEntity>, bool) {
+        (self.first, self.target, self.is_auto_override)
+    }
+
     #[inline]
     fn join(self, first: Entity, target: Option<Entity>) -> Id {
         let id = target.map_or(Id::of(first), |target| Id::pair(first, target));

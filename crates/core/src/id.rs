@@ -1,6 +1,7 @@
 //! What an entity can have: another entity, or a pair of them.
 
 use crate::Entity;
+use crate::builtin::is_wildcard;
 use std::fmt;
 
 /// A component, a tag, or a pair of a relationship and a target.
@@ -63,6 +64,14 @@ impl Id {
     #[inline]
     pub const fn is_auto_override(self) -> bool {
         self.first & AUTO_OVERRIDE != 0
+    }
+
+    /// Whether some id fits both of these, which may have wildcards.
+    pub(crate) fn meets(self, other: Self) -> bool {
+        let meet = |a, b| a == b || is_wildcard(a) || is_wildcard(b);
+        self.first & FLAGS == other.first & FLAGS
+            && meet(self.first(), other.first())
+            && meet(self.second, other.second)
     }
 
     /// The id without its auto-override flag.

@@ -25,12 +25,15 @@ pub use commands::{CommandBuffer, Commands};
 pub use entity::Entity;
 pub use error::{Error, ErrorKind, Result};
 pub use fetch::{
-    Cascade, Fields, Has, Iter, OnceFn, Outcome, ParallelRowFn, Param, ReadOnly, RowFn, Rows,
-    SharedParam, Slice, Target, Up, With, Without,
+    Cascade, Fields, Has, Iter, Of, OnceFn, Outcome, Pair, PairTarget, PairTo, ParallelRowFn,
+    Param, ReadOnly, RowFn, Rows, SharedParam, Slice, Target, Up, Var, Variable, With, Without,
 };
 pub use id::Id;
 pub use motes_derive::{Component, Reflect};
-pub use query::{Field, MAX_TERMS, Match, Query, QueryBuilder, Term};
+pub use query::{
+    Field, MAX_SCOPE_DEPTH, MAX_TERMS, MAX_VARIABLES, Match, Matches, Operand, Query, QueryBuilder,
+    Term, var,
+};
 pub use storage::Bundle;
 pub use storage::types::{
     __derive, Component, Constant, Kind, Member, Primitive, Reflect, Scalar, StructBuilder, Text,

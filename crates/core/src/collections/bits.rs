@@ -20,6 +20,10 @@ impl Bits {
         self.len == 0
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
     #[inline]
     pub(crate) fn contains(&self, index: u32) -> bool {
         let (word, bit) = split(index);

@@ -1,6 +1,6 @@
 //! Deciding whether borrows can overlap, once for a whole query or system.
 
-use crate::query::{Operator, Plan, Step};
+use crate::query::{Plan, Step};
 use crate::storage::Store;
 use crate::{Error, ErrorKind, Id, Result};
 
@@ -50,12 +50,7 @@ impl<'a> Access<'a> {
 
 /// Whether one query requires an id that the other excludes, owned or inherited.
 fn excludes(one: &Plan, other: &Plan) -> bool {
-    let about_row = |step: &&Step| step.is_about_row() && !crate::world::is_pattern(step.id);
-    let mut excluded =
-        one.steps.iter().filter(about_row).filter(|s| s.operator == Operator::Not && s.in_bases);
-    excluded.any(|not| {
-        other.steps.iter().filter(about_row).any(|s| s.operator == Operator::And && s.id == not.id)
-    })
+    one.steps.iter().any(|not| other.steps.iter().any(|step| not.excludes(step)))
 }
 
 /// Checks that a system's parameters can all be in use at once.
@@ -68,7 +63,7 @@ pub(super) fn check_together(accesses: &[Access<'_>], store: &Store) -> Result<(
         for (a, b) in ours.iter().flat_map(|a| uses[..at].iter().flatten().map(move |b| (a, b))) {
             let are_apart =
                 a.within.zip(b.within).is_some_and(|(a, b)| excludes(a, b) || excludes(b, a));
-            if a.id == b.id && (a.writes || b.writes) && !are_apart {
+            if a.id.meets(b.id) && (a.writes || b.writes) && !are_apart {
                 let component = store.path(a.id.first());
                 let message = format!(
                     "one parameter writes {component} and another uses it; With and Without can keep them apart"

@@ -16,6 +16,9 @@ pub(super) mod sealed {
 /// | [`Entity`] | anything | the entity |
 /// | [`Target<R>`](crate::Target) | each pair of `R` | its target |
 /// | [`Up<&T>`](crate::Up), [`Cascade<&T>`](crate::Cascade) | descendants of a holder of `T` | the nearest one's value |
+/// | [`Pair<&R, T>`](crate::Pair), [`PairTo<R, &T>`](crate::PairTo) | holders of the pair `(R, T)` | its value, also with `&mut` |
+/// | [`Var<V>`](crate::Var) | anything | the value of a variable |
+/// | [`Of<&T, V>`](crate::Of) | results whose variable has `T` | that entity's value, also with `&mut` |
 /// | `Option<F>` | anything | the field `F`, if that matches |
 /// | [`Has<T>`](crate::Has) | anything | whether it has `T` |
 /// | [`With<T>`](crate::With), [`Without<T>`](crate::Without) | holders of `T`, or the others | nothing |

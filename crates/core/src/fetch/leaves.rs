@@ -75,6 +75,8 @@ macro_rules! single_term {
     };
 }
 
+pub(super) use single_term;
+
 /// The values that a batch reads: one for each row, or one for all, as when they inherit it.
 #[derive(Debug)]
 pub enum Slice<'a, T> {
@@ -259,7 +261,7 @@ macro_rules! filter {
 
 filter! {
     /// Keeps the entities that have `T`. It borrows no value.
-    With, Term::new(id::<T>())
+    With, Term::new(id::<T>()).once()
 }
 
 filter! {

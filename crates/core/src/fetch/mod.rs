@@ -7,6 +7,7 @@ mod access;
 mod escapes;
 mod fields;
 mod iter;
+mod joined;
 mod leaves;
 mod loops;
 mod params;
@@ -16,6 +17,7 @@ mod signatures;
 
 pub use fields::{Fields, ReadOnly};
 pub use iter::Iter;
+pub use joined::{Of, Pair, PairTarget, PairTo, Var, Variable};
 pub use leaves::{Cascade, Has, Slice, Target, Up, With, Without};
 pub use params::{Param, SharedParam};
 pub use rows::Rows;

@@ -1,17 +1,28 @@
 //! Building a query, and the handle that keeps its cache.
 
+use super::explain::explain;
 use super::state::QueryState;
 use super::term::{Term, Yield};
-use super::untyped::Match;
+use super::untyped::{Match, Matches};
 use crate::fetch::Fields;
-use crate::{AnyId, Result, World};
+use crate::{AnyId, Entity, Result, World};
+use std::borrow::Cow;
 use std::marker::PhantomData;
+
+/// All that a query is made from.
+#[derive(Default)]
+pub(crate) struct Description {
+    pub(crate) terms: Vec<Term>,
+    /// The variables that are bound beforehand. No name is there twice.
+    pub(crate) inputs: Vec<(Cow<'static, str>, Entity)>,
+    pub(crate) budget: Option<u64>,
+}
 
 /// Describes a query. [`World::query`] starts one.
 #[must_use = "a query exists only once `build` is called"]
 pub struct QueryBuilder<'w, Q> {
     world: &'w mut World,
-    terms: Vec<Term>,
+    description: Description,
     fields: PhantomData<fn(Q) -> Q>,
 }
 
@@ -41,9 +52,9 @@ impl World {
     /// # Ok::<(), motes_core::Error>(())
     /// ```
     pub fn query<Q: Fields>(&mut self) -> QueryBuilder<'_, Q> {
-        let mut terms = Vec::new();
-        Q::terms(&mut terms);
-        QueryBuilder { world: self, terms, fields: PhantomData }
+        let mut description = Description::default();
+        Q::terms(&mut description.terms);
+        QueryBuilder { world: self, description, fields: PhantomData }
     }
 }
 
@@ -59,21 +70,57 @@ impl<Q: Fields> QueryBuilder<'_, Q> {
     }
 
     /// Adds any term, after those of the fields.
-    pub fn term(mut self, term: Term) -> Self {
+    pub fn term(self, term: Term) -> Self {
+        self.terms([term])
+    }
+
+    /// Adds several terms, such as those of a query's text.
+    pub fn terms(mut self, terms: impl IntoIterator<Item = Term>) -> Self {
         // Only the fields may have slots, and their terms can be had from `Fields::terms`.
-        self.terms.push(term.yielding(Yield::Nothing));
+        let terms = terms.into_iter().map(|term| Term { yields: Yield::Nothing, ..term });
+        self.description.terms.extend(terms);
+        self
+    }
+
+    /// Binds a [variable](crate::var) before the first term. [`Query::bind`] can change its value.
+    /// While that is not alive, the query has no results.
+    pub fn bind(mut self, variable: impl Into<Cow<'static, str>>, entity: Entity) -> Self {
+        let variable = variable.into();
+        self.description.inputs.retain(|(name, _)| *name != variable);
+        self.description.inputs.push((variable, entity));
+        self
+    }
+
+    /// Makes a search fail once it has taken this many steps. A step is about one look at one entity.
+    pub fn budget(mut self, steps: u64) -> Self {
+        self.description.budget = Some(steps);
         self
     }
 
     /// Fails if an entity in a term is dead, a term makes no sense, or two fields would overlap.
     pub fn build(self) -> Result<Query<Q>> {
-        Ok(Query { state: QueryState::new(self.world, &self.terms)?, fields: PhantomData })
+        Ok(Query { state: QueryState::new(self.world, self.description)?, fields: PhantomData })
     }
 }
 
 impl<Q: Fields> Query<Q> {
     /// The results with the id, source and value that each term matched, whatever their types.
     pub fn results<'w>(&mut self, world: &'w World) -> Result<Vec<Match<'w>>> {
-        self.state.matches(world)
+        self.matches(world)?.collect()
+    }
+
+    /// The same results one at a time, so that a search can be paused or dropped half way.
+    pub fn matches<'q, 'w>(&'q mut self, world: &'w World) -> Result<Matches<'q, 'w>> {
+        self.state.join(world).map(Matches::new)
+    }
+
+    /// Gives another value to a variable that [`QueryBuilder::bind`] has bound.
+    pub fn bind(&mut self, variable: &str, entity: Entity) -> Result<()> {
+        self.state.bind(variable, entity)
+    }
+
+    /// How it would search the world as it is, one operation to a line. The wording may change.
+    pub fn plan(&mut self, world: &World) -> Result<String> {
+        self.state.program(world).map(|(plan, program)| explain(world, plan, &program))
     }
 }

@@ -1,19 +1,31 @@
 //! Queries, apart from Rust's types: from terms to the addresses of the values that match.
+//!
+//! [`lower`] turns terms into a [`Plan`]. For the world as it is, the [`planner`] orders its clauses
+//! into operations, and a [`join`] runs those. It binds a free source from an [`index`], which may offer
+//! too much, and then has [`seek`] decide. So each operator is written once, for a known source.
 
 mod builder;
 mod candidates;
-mod matcher;
+mod check;
+mod explain;
+mod index;
+mod join;
+mod lower;
 mod plan;
+mod planner;
 mod results;
+mod seek;
 mod state;
 mod term;
 mod untyped;
+mod validity;
 
+pub(crate) use builder::Description;
 pub use builder::{Query, QueryBuilder};
-pub use plan::MAX_TERMS;
+pub use lower::{MAX_TERMS, MAX_VARIABLES};
 pub(crate) use plan::{Plan, Step};
 pub(crate) use results::{Results, Run, Slot};
 pub(crate) use state::QueryState;
-pub use term::Term;
-pub(crate) use term::{Operator, Yield};
-pub use untyped::{Field, Match};
+pub(crate) use term::Yield;
+pub use term::{MAX_SCOPE_DEPTH, Operand, Term, var};
+pub use untyped::{Field, Match, Matches};

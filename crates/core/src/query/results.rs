@@ -1,8 +1,7 @@
 //! A query's results as addresses, ready for a loop. They hold until the store's version changes.
 
-use super::matcher::Found;
-use super::plan::Step;
-use super::term::Yield;
+use super::join::Join;
+use super::plan::{Output, THIS};
 use crate::Entity;
 use crate::collections::Paged;
 use crate::storage::{Store, TableIdx};
@@ -15,18 +14,23 @@ pub(crate) union Slot {
 }
 
 impl Slot {
-    /// None if the step gives a typed query nothing.
-    #[inline]
-    pub(super) fn of(step: &Step, found: Option<&Found<'_>>) -> Option<Self> {
-        Some(match (step.yields, found) {
-            (Yield::Nothing, _) => return None,
-            (_, None) => Self { target: Entity::NULL },
-            (Yield::Target, Some(found)) => Self { target: found.id.target().unwrap_or_default() },
-            // A tag has no address, but must not look unset.
-            (_, Some(found)) if found.held.ty().is_none() => {
-                Self { cell: std::ptr::dangling_mut() }
+    const UNSET: Self = Self { target: Entity::NULL };
+
+    /// The slots of the result that a search stands at.
+    #[inline(always)]
+    pub(super) fn all_of<'a>(join: &'a Join<'_, '_>) -> impl Iterator<Item = Self> + 'a {
+        join.plan.outputs.iter().map(|&output| match output {
+            Output::Cell { field, .. } | Output::Presence(field) => match &join.fields[field] {
+                None => Self::UNSET,
+                // A tag has no address, but must not look unset.
+                Some(found) if found.held.ty().is_none() => Self { cell: std::ptr::dangling_mut() },
+                Some(found) => Self { cell: found.held.cell() },
+            },
+            Output::Target(field) => {
+                let target = join.fields[field].and_then(|found| found.id.target());
+                Self { target: target.unwrap_or_default() }
             }
-            (_, Some(found)) => Self { cell: found.held.cell() },
+            Output::Variable(variable) => Self { target: join.values()[variable as usize] },
         })
     }
 }
@@ -63,29 +67,23 @@ impl Results {
         self.len = 0;
     }
 
-    #[inline]
-    fn push_slots(&mut self, steps: &[Step], fields: &[Option<Found<'_>>]) {
-        self.slots.extend(
-            steps.iter().zip(fields).filter_map(|(step, found)| Slot::of(step, found.as_ref())),
-        );
+    pub(super) fn reserve_runs(&mut self, runs: usize, width: usize) {
+        self.runs.reserve(runs);
+        self.slots.reserve(runs * width);
     }
 
-    /// Adds a table, given what its first row matched.
+    /// Adds a table, given a search that stands at the result of its first row.
     #[inline]
-    pub(super) fn push_run(
-        &mut self,
-        table: TableIdx,
-        entities: &[Entity],
-        steps: &[Step],
-        fields: &[Option<Found<'_>>],
-    ) {
-        let yielding = steps.iter().zip(fields).filter(|(step, _)| step.yields != Yield::Nothing);
-        let shared = yielding.enumerate().fold(0, |shared, (at, (step, found))| {
-            let is_shared =
-                found.is_some_and(|found| step.source.is_some() || found.owner != entities[0]);
-            shared | u64::from(is_shared && step.access().is_some()) << at
-        });
-        self.push_slots(steps, fields);
+    pub(super) fn push_run(&mut self, table: TableIdx, entities: &[Entity], join: &Join<'_, '_>) {
+        let mut shared = 0;
+        for (at, &output) in join.plan.outputs.iter().enumerate() {
+            if let Output::Cell { field, is_per_row } = output
+                && let Some(found) = &join.fields[field]
+            {
+                shared |= u64::from(!is_per_row || found.owner != entities[0]) << at;
+            }
+        }
+        self.slots.extend(Slot::all_of(join));
         self.runs.push(Run {
             entities: entities.as_ptr(),
             first: self.len,
@@ -97,16 +95,13 @@ impl Results {
     }
 
     #[inline]
-    pub(super) fn push_row(
-        &mut self,
-        entity: Entity,
-        steps: &[Step],
-        fields: &[Option<Found<'_>>],
-    ) {
-        self.push_slots(steps, fields);
+    pub(super) fn push_row(&mut self, join: &Join<'_, '_>) {
+        let entity = join.values()[THIS as usize];
+        self.slots.extend(Slot::all_of(join));
         self.len += 1;
-        if self.rows.last() != Some(&entity) {
-            *self.places.get_mut(entity.index()) = self.len as u32;
+        let place = self.places.get_mut(entity.index());
+        if *place == 0 {
+            *place = self.len as u32;
         }
         self.rows.push(entity);
     }

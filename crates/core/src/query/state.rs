@@ -1,34 +1,52 @@
 //! Keeping a query's results in step with its world, at as little cost as the changes allow.
 
+use super::builder::Description;
 use super::candidates::Candidates;
-use super::matcher::{Found, Matcher};
-use super::plan::{Plan, Step};
+use super::join::{Join, Scratch};
+use super::plan::{Plan, THIS, Vars, only};
+use super::planner::Program;
 use super::results::{Results, Slot};
-use super::term::Term;
-use crate::storage::{Place, Store};
-use crate::{Entity, Error, ErrorKind, Result, World, builtin};
+use super::validity::{is_uniform, is_volatile, list_sources};
+use super::{check, lower};
+use crate::storage::Store;
+use crate::{Entity, Error, ErrorKind, Result, World};
 
 pub(crate) struct QueryState {
     world: u64,
     /// The store's version that `results` are for.
     version: Option<u64>,
-    epoch: Option<u64>,
+    /// The store's epoch that `plan` is for.
+    epoch: u64,
     pub(crate) plan: Plan,
-    pub(super) candidates: Candidates,
     pub(crate) results: Results,
+    description: Description,
+    candidates: Candidates,
+    /// The program that single rows came from.
+    program: Program,
+    /// The one for a given `$this`, if it is planned. Whole tables use it for their first row.
+    for_one: Option<Program>,
+    scratch: Scratch,
     /// The versions of all that single rows were picked from, and room for the next such list.
     sources: [Vec<u64>; 2],
 }
 
 impl QueryState {
-    pub(crate) fn new(world: &mut World, terms: &[Term]) -> Result<Self> {
+    pub(crate) fn new(world: &mut World, description: Description) -> Result<Self> {
+        description.terms.iter().try_for_each(|term| check::register(world, term))?;
+        if let Some((name, _)) = description.inputs.iter().find(|(name, _)| name.contains('.')) {
+            return check::invalid(format!("${name} is looked up, so it can't be bound"));
+        }
         Ok(Self {
-            plan: Plan::new(world, terms)?,
+            plan: lower::lower(world, &description)?,
             world: world.serial,
             version: None,
-            epoch: None,
-            candidates: Candidates::default(),
+            epoch: world.store.epoch(),
             results: Results::default(),
+            description,
+            candidates: Candidates::default(),
+            program: Program::default(),
+            for_one: None,
+            scratch: Scratch::default(),
             sources: Default::default(),
         })
     }
@@ -42,136 +60,160 @@ impl QueryState {
         self.rebuild(world)
     }
 
-    /// Brings the plan and the candidate tables up to date.
-    pub(super) fn replan(&mut self, world: &World) -> Result<()> {
+    fn forget_results(&mut self) {
+        self.version = None;
+        self.sources[0].clear();
+    }
+
+    pub(super) fn bind(&mut self, name: &str, entity: Entity) -> Result<()> {
+        let Some(at) = self.description.inputs.iter().position(|input| input.0 == name) else {
+            return check::invalid(format!("${name} was not bound when the query was built"));
+        };
+        if std::mem::replace(&mut self.description.inputs[at].1, entity) != entity {
+            self.plan.inputs[at].1 = entity;
+            self.forget_results();
+        }
+        Ok(())
+    }
+
+    /// Brings the plan up to date.
+    fn replan(&mut self, world: &World) -> Result<()> {
         if self.world != world.serial {
             return Err(Error::new(ErrorKind::Invalid, "the query was built for another world"));
         }
-        let store = &world.store;
-        let is_new_epoch = self.epoch.replace(store.epoch()) != Some(store.epoch());
-        if self.plan.update(store) || is_new_epoch {
-            self.candidates.match_all_tables(&self.plan, store);
-            self.version = None;
-            self.sources[0].clear();
-        } else {
-            self.candidates.match_new_tables(&self.plan, store);
+        if self.epoch != world.store.epoch() {
+            self.plan = lower::lower(world, &self.description)?;
+            self.epoch = world.store.epoch();
+        } else if !self.plan.update(&world.store) {
+            return Ok(());
         }
+        self.candidates.forget();
+        self.for_one = None;
+        self.forget_results();
         Ok(())
     }
 
     fn rebuild(&mut self, world: &World) -> Result<()> {
         self.replan(world)?;
-        let (plan, store) = (&self.plan, &world.store);
+        let (store, is_volatile) = (&world.store, is_volatile(&self.plan));
         self.version = None;
-        if !plan.lends
-            && plan.is_about_entities()
-            && plan.steps.iter().all(|step| is_uniform(step, store))
-        {
+        if is_uniform(&self.plan, store) && self.collect_runs(world)? {
             self.sources[0].clear();
-            self.collect_runs(store);
-        } else if self.sources_changed(store) {
-            self.collect_rows(world).inspect_err(|_| self.sources[0].clear())?;
+        } else if is_volatile || self.sources_changed(store) {
+            self.sources[0].clear();
+            self.collect_rows(world)?;
+            let program = (&self.plan, &self.program, &self.candidates.tables[..]);
+            list_sources(program, store, &mut self.sources[0]);
         }
-        self.version = Some(store.version());
+        self.version = Some(store.version()).filter(|_| !is_volatile);
         Ok(())
     }
 
-    fn collect_runs(&mut self, store: &Store) {
-        let steps = &self.plan.steps;
-        let mut matcher = Matcher::new(store, steps);
-        self.results.clear();
-        for &table in &self.candidates.tables {
+    /// Returns false if a row has several results, which whole tables can't hold in the right order.
+    fn collect_runs(&mut self, world: &World) -> Result<bool> {
+        let Self { plan, candidates, for_one, scratch, results, description, sources, .. } = self;
+        let store = &world.store;
+        let ops = &for_one.get_or_insert_with(|| planned(plan, store, candidates, only(THIS))).ops;
+        let tables = candidates.update(plan, store);
+        let mut join = Join::new(world, (plan, ops, tables), scratch, description.budget);
+        sources[0].clear();
+        results.clear();
+        results.reserve_runs(tables.len(), plan.outputs.len());
+        for &table in tables {
             let entities = store.table(table).entities();
             let Some(&first) = entities.first() else { continue };
-            matcher.run(steps, first, &mut |fields| {
-                self.results.push_run(table, entities, steps, fields)
-            });
+            join.restart(first);
+            if join.advance()? {
+                results.push_run(table, entities, &join);
+                if join.has_choices() && join.advance()? {
+                    return Ok(false);
+                }
+            }
         }
+        Ok(true)
     }
 
     fn collect_rows(&mut self, world: &World) -> Result<()> {
-        let (plan, mut outcome) = (&self.plan, Ok(()));
-        let mut matcher = Matcher::new(&world.store, &plan.steps);
-        self.results.clear();
-        for &entity in self.candidates.entities(plan, &world.store) {
-            matcher.run(&plan.steps, entity, &mut |fields| {
-                if let Err(overlap) = check_overlaps(plan, world, fields) {
-                    outcome = Err(overlap);
-                }
-                self.results.push_row(entity, &plan.steps, fields);
-            });
+        let Self { plan, candidates, program, scratch, results, description, .. } = self;
+        program.plan(plan, &world.store, candidates, 0);
+        let parts = (&*plan, &program.ops[..], &candidates.tables[..]);
+        let mut join = Join::new(world, parts, scratch, description.budget);
+        results.clear();
+        while join.advance()? {
+            check_overlaps(&join, world)?;
+            results.push_row(&join);
         }
-        outcome
+        Ok(())
     }
 
-    /// The fields of an entity's first match, hidden or not.
-    pub(crate) fn slots_of(&mut self, world: &World, entity: Entity) -> Result<Option<Vec<Slot>>> {
-        self.replan(world)?;
-        let (plan, mut first) = (&self.plan, None);
-        Matcher::new(&world.store, &plan.steps).run(&plan.steps, entity, &mut |fields| {
-            let slots = plan
-                .steps
-                .iter()
-                .zip(fields)
-                .filter_map(|(step, found)| Slot::of(step, found.as_ref()));
-            first.get_or_insert_with(|| {
-                check_overlaps(plan, world, fields).map(|()| slots.collect())
-            });
-        });
-        first.transpose()
-    }
-
-    /// Whether any table or store that single rows come from has changed since this was last asked.
+    /// Whether any table or store that single rows come from has changed since they were collected.
     fn sources_changed(&mut self, store: &Store) -> bool {
         let [old, new] = &mut self.sources;
-        new.clear();
-        new.push(store.epoch());
-        new.extend(self.candidates.tables.iter().map(|&table| store.table(table).version()));
-        self.plan.steps.iter().for_each(|step| list_sources(step, store, new));
-        std::mem::swap(old, new);
+        if old.is_empty() {
+            return true;
+        }
+        if self.program.uses_tables {
+            self.candidates.update(&self.plan, store);
+        }
+        list_sources((&self.plan, &self.program, &self.candidates.tables), store, new);
         old != new
     }
+
+    /// The plan, and its program for the world as it is.
+    pub(super) fn program(&mut self, world: &World) -> Result<(&Plan, Program)> {
+        self.replan(world)?;
+        Ok((&self.plan, planned(&self.plan, &world.store, &mut self.candidates, 0)))
+    }
+
+    /// Starts a search that neither uses the kept results nor adds to them.
+    pub(super) fn join<'q, 'w>(&'q mut self, world: &'w World) -> Result<Join<'q, 'w>> {
+        self.replan(world)?;
+        // The kept rows are checked against the program that they came from.
+        self.sources[0].clear();
+        self.program.plan(&self.plan, &world.store, &mut self.candidates, 0);
+        let parts = (&self.plan, &self.program.ops[..], &self.candidates.tables[..]);
+        Ok(Join::new(world, parts, &mut self.scratch, self.description.budget))
+    }
+
+    /// A search that stands at an entity's first result, hidden or not, if it has one.
+    fn first_of<'w>(&mut self, world: &'w World, entity: Entity) -> Result<Option<Join<'_, 'w>>> {
+        self.replan(world)?;
+        let Self { plan, candidates, for_one, scratch, description, .. } = self;
+        let store = &world.store;
+        if plan.variables.len() > 1 {
+            *for_one = None;
+        }
+        let ops = &for_one.get_or_insert_with(|| planned(plan, store, candidates, only(THIS))).ops;
+        let mut join = Join::new(world, (plan, ops, &[]), scratch, description.budget);
+        join.restart(entity);
+        Ok(join.advance()?.then_some(join))
+    }
+
+    /// Whether an entity has a result, hidden or not.
+    pub(crate) fn accepts(&mut self, world: &World, entity: Entity) -> Result<bool> {
+        Ok(self.first_of(world, entity)?.is_some())
+    }
+
+    /// The fields of that result.
+    pub(crate) fn slots_of(&mut self, world: &World, entity: Entity) -> Result<Option<Vec<Slot>>> {
+        let Some(join) = self.first_of(world, entity)? else { return Ok(None) };
+        check_overlaps(&join, world)?;
+        Ok(Some(Slot::all_of(&join).collect()))
+    }
 }
 
-/// Whether a step gives the same answer for all rows of a table, each value following the last.
-fn is_uniform(step: &Step, store: &Store) -> bool {
-    match step.place {
-        _ if step.source.is_some() => !step.repeats(),
-        _ if step.is_pattern || step.up.is_some() => false,
-        Some(Place::Table(info)) => !store.is_off_anywhere(info),
-        Some(place) => !store.has_holders(place.info()),
-        None => true,
-    }
-}
-
-/// Lists the versions of what a step reads, beyond the candidate tables.
-fn list_sources(step: &Step, store: &Store, versions: &mut Vec<u64>) {
-    let first = store.info_of(step.id.first());
-    let reads_bases = step.is_inherited && (step.in_bases || step.up.is_some());
-    let leaves_row = step.source.is_some() || step.up.is_some();
-    let reads_any_table = step.up.is_some_and(|by| store.info(by).partitions())
-        || (leaves_row && step.is_pattern)
-        || (step.is_pattern && first.is_some_and(|first| store.info(first).partitions()));
-    if reads_bases
-        || reads_any_table
-        || builtin::is_wildcard(step.id.first())
-        || step.id.is_auto_override()
-    {
-        return versions.push(store.version());
-    }
-    let infos = [first, step.place.map(Place::info), step.up];
-    versions.extend(infos.map(|info| info.map_or(0, |info| store.info(info).version())));
-    if let Some(Place::Table(info)) = step.place.filter(|_| leaves_row) {
-        versions
-            .extend(store.info(info).tables().iter().map(|&table| store.table(table).version()));
-    }
+fn planned(plan: &Plan, store: &Store, candidates: &mut Candidates, bound: Vars) -> Program {
+    let mut program = Program::default();
+    program.plan(plan, store, candidates, bound);
+    program
 }
 
 #[inline]
-fn check_overlaps(plan: &Plan, world: &World, fields: &[Option<Found<'_>>]) -> Result<()> {
-    for &(write, other) in &plan.overlaps {
+fn check_overlaps(join: &Join<'_, '_>, world: &World) -> Result<()> {
+    let found = |step: usize| join.fields[join.plan.steps[step].field];
+    for &(write, other) in &join.plan.overlaps {
         if let Some((write, _)) =
-            fields[write].zip(fields[other]).filter(|(a, b)| (a.id, a.owner) == (b.id, b.owner))
+            found(write).zip(found(other)).filter(|(a, b)| (a.id, a.owner) == (b.id, b.owner))
         {
             let (id, owner) = (world.id_path(write.id), world.path(write.owner));
             let message = format!("the query would write {id} of {owner} while it also reads it");

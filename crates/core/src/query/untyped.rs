@@ -1,13 +1,16 @@
 //! Results for code that knows the types only at run time.
 
-use super::matcher::Matcher;
-use super::state::QueryState;
-use crate::{Entity, Id, Result, ValueRef, World};
+use super::join::Join;
+use super::plan::{Subject, THIS};
+use crate::{Entity, Id, Result, ValueRef};
+use std::sync::Arc;
 
 /// One way to satisfy a query.
 pub struct Match<'w> {
     entity: Entity,
     fields: Vec<Option<Field<'w>>>,
+    names: Arc<[Box<str>]>,
+    values: Vec<Entity>,
 }
 
 /// What one term matched.
@@ -15,30 +18,48 @@ pub struct Match<'w> {
 pub struct Field<'w> {
     id: Id,
     source: Entity,
+    is_own: bool,
     value: Option<ValueRef<'w>>,
 }
 
 impl<'w> Match<'w> {
-    /// The entity that the result is about. It is null if every term names its source.
+    /// The entity that the result is about. It is null if no term binds `$this`.
     pub fn entity(&self) -> Entity {
         self.entity
     }
 
-    /// One for each term, in order; none for a negated term, and for an optional one without a match.
+    /// One for each term, in order. It is none for a negated term, a scope, a term that was skipped or
+    /// has no source, and an optional one without a match.
     pub fn fields(&self) -> impl Iterator<Item = Option<Field<'w>>> {
         self.fields.iter().copied()
+    }
+
+    /// The name and value of each variable but `$this`, the local ones and those that start with `_`.
+    pub fn variables(&self) -> impl Iterator<Item = (&str, Option<Entity>)> {
+        let values = self.values.iter().map(|&value| Some(value).filter(|value| !value.is_null()));
+        self.names.iter().map(|name| &**name).zip(values)
+    }
+
+    /// The value of one of those variables, if it is bound.
+    pub fn variable(&self, name: &str) -> Option<Entity> {
+        self.variables().find(|variable| variable.0 == name)?.1
     }
 }
 
 impl<'w> Field<'w> {
-    /// The id, without wildcards.
+    /// The id. It has `*` where the term has `_`.
     pub fn id(&self) -> Id {
         self.id
     }
 
-    /// The entity that owns it.
+    /// The entity that owns it, or `*` if the term's source is `_`.
     pub fn source(&self) -> Entity {
         self.source
+    }
+
+    /// Whether the term is about `$this`, and found the id on that entity itself.
+    pub fn is_own(&self) -> bool {
+        self.is_own
     }
 
     /// Its value, unless it is a tag.
@@ -47,23 +68,50 @@ impl<'w> Field<'w> {
     }
 }
 
-impl QueryState {
-    pub(super) fn matches<'w>(&mut self, world: &'w World) -> Result<Vec<Match<'w>>> {
-        self.replan(world)?;
-        let (steps, mut matches) = (&self.plan.steps, Vec::new());
-        let mut matcher = Matcher::new(&world.store, steps);
-        for &entity in self.candidates.entities(&self.plan, &world.store) {
-            matcher.run(steps, entity, &mut |fields| {
-                let fields = fields.iter().map(|found| {
-                    found.map(|found| Field {
-                        id: found.id,
-                        source: found.owner,
-                        value: found.held.value(),
-                    })
-                });
-                matches.push(Match { entity, fields: fields.collect() });
-            });
+/// A search that works out each result when it is asked for, from [`Query::matches`](crate::Query::matches).
+///
+/// It ends with an error if it passes the query's [budget](crate::QueryBuilder::budget).
+pub struct Matches<'q, 'w> {
+    /// None once it has failed.
+    join: Option<Join<'q, 'w>>,
+    names: Arc<[Box<str>]>,
+    /// A bit for each field whose term is about `$this`.
+    about_this: u128,
+}
+
+impl<'q, 'w> Matches<'q, 'w> {
+    pub(super) fn new(join: Join<'q, 'w>) -> Self {
+        let names = join.plan.named().map(|(_, name)| name.into()).collect();
+        let steps = join.plan.steps.iter().filter(|step| step.subject == Subject::Variable(THIS));
+        let about_this = steps.fold(0, |all, step| all | 1 << step.field);
+        Self { join: Some(join), names, about_this }
+    }
+
+    fn current(&self, join: &Join<'q, 'w>) -> Match<'w> {
+        let entity = join.values()[THIS as usize];
+        let fields = join.fields[..join.plan.fields].iter().enumerate().map(|(at, found)| {
+            found.map(|found| Field {
+                id: found.id,
+                source: found.owner,
+                is_own: self.about_this >> at & 1 != 0 && found.owner == entity,
+                value: found.held.value(),
+            })
+        });
+        let values = join.plan.named().map(|(it, _)| join.values()[it as usize]).collect();
+        Match { entity, fields: fields.collect(), names: self.names.clone(), values }
+    }
+}
+
+impl<'w> Iterator for Matches<'_, 'w> {
+    type Item = Result<Match<'w>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        match self.join.as_mut()?.advance() {
+            Ok(found) => self.join.as_ref().filter(|_| found).map(|join| Ok(self.current(join))),
+            Err(error) => {
+                self.join = None;
+                Some(Err(error))
+            }
         }
-        Ok(matches)
     }
 }

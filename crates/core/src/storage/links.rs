@@ -45,6 +45,15 @@ impl Links {
         self.len == 0
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The indices of the entities that have a link, in order.
+    pub(super) fn sources(&self) -> impl Iterator<Item = u32> {
+        self.heads[End::Source as usize].iter().map(|(source, _)| source)
+    }
+
     /// The oldest link that has this entity at that end.
     #[inline]
     pub(super) fn first(&self, end: End, index: u32) -> Option<LinkIdx> {

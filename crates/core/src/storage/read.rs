@@ -138,6 +138,29 @@ impl Store {
         in_tables.chain(beside.map(|index| self.at_index(index)))
     }
 
+    /// How many simulated entities own an id. Links are counted no further than `most`.
+    pub(crate) fn simulated_holders(&self, place: Place, most: u64) -> u64 {
+        let info = self.info(place.info());
+        let side = info.sides[0].as_deref();
+        let count = match place {
+            Place::Table(_) => {
+                let tables = info.tables.iter().map(|&table| self.table(table));
+                tables.filter(|it| !it.is(TableFlags::LOCAL)).map(|it| it.entities.len()).sum()
+            }
+            Place::Side(_) => side.map_or(0, |side| side.holder_count()),
+            Place::Link(_, target) => side.map_or(0, |side| {
+                let most = usize::try_from(most).unwrap_or(usize::MAX);
+                side.links.ring(End::Target, target.index()).take(most).count()
+            }),
+        };
+        count as u64
+    }
+
+    /// The entity that an info describes, or the first half of its id.
+    pub(crate) fn entity_of(&self, info: InfoIdx) -> Entity {
+        self.info(info).id.first()
+    }
+
     /// All live entities, table by table.
     pub(crate) fn entities(&self) -> impl Iterator<Item = Entity> {
         let mut tables: Vec<_> = self.tables().collect();

@@ -103,6 +103,62 @@ impl Store {
         Walk::new(entity, acyclic, move |entity| self.targets(entity, by))
     }
 
+    /// The [targets](Store::targets) whose pairs are not switched off.
+    #[inline]
+    pub(crate) fn active_targets(&self, of: Entity, by: InfoIdx) -> impl Iterator<Item = Entity> {
+        let toggles = self.info(by).has(Traits::CAN_TOGGLE);
+        let place = move |target| self.place(Id::pair(self.entity_of(by), target));
+        let is_off = move |target| place(target).is_some_and(|place| self.is_off(of, place));
+        self.targets(of, by).filter(move |&target| !(toggles && is_off(target)))
+    }
+
+    /// The [ancestors](Store::ancestors) along the pairs that are not switched off.
+    #[inline]
+    pub(crate) fn reached(&self, entity: Entity, by: InfoIdx) -> impl Iterator<Item = Entity> {
+        let acyclic = self.info(by).has(Traits::ACYCLIC);
+        Walk::new(entity, acyclic, move |entity| self.active_targets(entity, by))
+    }
+
+    /// The bases of a live entity, nearest first.
+    #[inline]
+    pub(crate) fn bases(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        self.ancestors(entity, Self::BASES)
+    }
+
+    /// The components and tags that inherit from an entity, in canonical order.
+    #[inline]
+    pub(crate) fn subtypes(&self, of: Entity) -> Vec<Entity> {
+        // A base is the target of a derived id.
+        if self.info_of(of).is_none_or(|info| self.info(info).derived.is_empty()) {
+            return Vec::new();
+        }
+        let heirs = self.descendants(of, Self::BASES);
+        let mut infos: Vec<_> = heirs.filter_map(|heir| self.info_of(heir)).collect();
+        infos.sort_by_key(|&info| self.info(info).order);
+        infos.into_iter().map(|info| self.entity_of(info)).collect()
+    }
+
+    /// The table-stored pairs of a relationship, in no particular order.
+    pub(crate) fn partitions(&self, of: InfoIdx) -> impl Iterator<Item = InfoIdx> {
+        self.info(of).derived.iter().copied().filter(move |&pair| {
+            let id = self.info(pair).id;
+            id.is_pair() && !id.is_auto_override() && id.first() == self.entity_of(of)
+        })
+    }
+
+    /// The entities that have a link of a relationship, by index.
+    pub(crate) fn linked_sources(&self, by: InfoIdx) -> impl Iterator<Item = Entity> {
+        let sources = self.info(by).sides().flat_map(|side| side.links.sources());
+        sources.map(|index| self.at_index(index))
+    }
+
+    /// How many pairs of a relationship the simulated entities own.
+    pub(crate) fn simulated_pairs(&self, of: InfoIdx) -> u64 {
+        let in_tables = self.partitions(of).map(|it| self.simulated_holders(Place::Table(it), 0));
+        let linked = self.info(of).sides[0].as_ref().map_or(0, |side| side.links.len());
+        in_tables.sum::<u64>() + linked as u64
+    }
+
     /// All that reach a live entity through a relationship, nearest first, each once.
     pub(crate) fn descendants(&self, entity: Entity, by: InfoIdx) -> impl Iterator<Item = Entity> {
         let acyclic = self.info(by).has(Traits::ACYCLIC);

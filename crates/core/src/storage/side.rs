@@ -68,6 +68,11 @@ impl Side {
         self.holders().chain(self.off.iter()).chain(ends)
     }
 
+    /// How many hold the id itself.
+    pub(super) fn holder_count(&self) -> usize {
+        self.tagged.len() + self.owners.len()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.tagged.is_empty() && self.owners.is_empty() && self.links.is_empty()
     }

@@ -63,8 +63,13 @@ impl SystemBuilder<'_> {
     }
 
     /// Adds any term to the query of its rows.
-    pub fn term(mut self, term: Term) -> Self {
-        self.terms.push(term);
+    pub fn term(self, term: Term) -> Self {
+        self.terms([term])
+    }
+
+    /// Adds several terms, such as those of a query's text.
+    pub fn terms(mut self, terms: impl IntoIterator<Item = Term>) -> Self {
+        self.terms.extend(terms);
         self
     }
 
@@ -114,8 +119,7 @@ impl SystemBuilder<'_> {
         self,
         make: impl FnOnce(&mut World, Query<Q>) -> Result<Runner>,
     ) -> Result<Entity> {
-        let query =
-            self.terms.iter().fold(self.world.query(), |query, &term| query.term(term)).build();
+        let query = self.world.query().terms(self.terms.iter().cloned()).build();
         let runner = query.and_then(|query| make(self.world, query));
         self.finish(runner)
     }

@@ -23,7 +23,7 @@ pub use config::{ComponentConfig, Trait};
 pub use events::{Event, On};
 pub use flush::{MAX_CHAIN, MAX_JOB_NESTING};
 pub use observer::ObserverBuilder;
-pub(crate) use read::{fits, is_pattern};
+pub(crate) use read::is_pattern;
 pub use register::ComponentLayout;
 pub use snapshot::Snapshot;
 pub use spawn::Spawn;

@@ -3,8 +3,9 @@
 use super::events::{Callback, Listener};
 use super::{Event, On, Spawn, World};
 use crate::builtin::{self, DISABLED, OBSERVER, PREFAB};
+use crate::query::{Description, QueryState};
 use crate::storage::{Listened, TableFlags};
-use crate::{AnyId, Entity, Error, ErrorKind, Result};
+use crate::{AnyId, Entity, Error, ErrorKind, Result, Term};
 
 /// Describes an observer. [`World::observer`] starts one.
 #[must_use = "an observer exists only once `run` is called"]
@@ -14,6 +15,7 @@ pub struct ObserverBuilder<'w> {
     events: Listened,
     name: String,
     skips: TableFlags,
+    terms: Vec<Term>,
 }
 
 impl World {
@@ -47,6 +49,7 @@ impl World {
             events: event.bit(),
             name: String::new(),
             skips,
+            terms: Vec::new(),
         }
     }
 }
@@ -70,9 +73,15 @@ impl ObserverBuilder<'_> {
         self
     }
 
+    /// Runs only if the event's entity, as `$this`, satisfies these terms at that moment.
+    pub fn terms(mut self, terms: impl IntoIterator<Item = Term>) -> Self {
+        self.terms.extend(terms);
+        self
+    }
+
     /// Makes the observer, and returns its entity.
     pub fn run(self, callback: impl FnMut(&mut Event<'_>) + Send + 'static) -> Result<Entity> {
-        let Self { world, id, events, name, mut skips } = self;
+        let Self { world, id, events, name, mut skips, terms } = self;
         let pattern = id.register(world)?;
         let subject = pattern.first();
         pattern.target().into_iter().chain([subject]).try_for_each(|e| world.check_alive(e))?;
@@ -83,13 +92,30 @@ impl ObserverBuilder<'_> {
         skips.set(TableFlags::PREFAB, skips.contains(TableFlags::PREFAB) && subject != PREFAB);
         skips
             .set(TableFlags::DISABLED, skips.contains(TableFlags::DISABLED) && subject != DISABLED);
+        let callback = Some(filtered(world, terms, callback)?);
         let observer = world.define(&name, OBSERVER)?;
         // Making the entity has run other observers.
         [subject, observer].into_iter().try_for_each(|entity| world.check_alive(entity))?;
-        let callback = Some(Callback::from_fn(callback));
         world.listen(subject, Listener { events, observer, pattern, skips, callback });
         Ok(observer)
     }
+}
+
+fn filtered(
+    world: &mut World,
+    terms: Vec<Term>,
+    mut callback: impl FnMut(&mut Event<'_>) + Send + 'static,
+) -> Result<Callback> {
+    if terms.is_empty() {
+        return Ok(Callback::from_fn(callback));
+    }
+    let inputs = vec![("this".into(), Entity::NULL)];
+    let mut filter = QueryState::new(world, Description { terms, inputs, budget: None })?;
+    Ok(Callback::from_fn(move |event| match filter.accepts(event, event.entity()) {
+        Ok(true) => callback(event),
+        Ok(false) => {}
+        Err(error) => event.commands().run(|_| Err(error)),
+    }))
 }
 
 impl World {
