@@ -5,6 +5,7 @@
 mod data;
 mod peer;
 mod peers;
+mod queries;
 mod scripts;
 mod workloads;
 
@@ -27,7 +28,7 @@ fn main() {
 
     println!("| workload | {} |", PEERS.join(" | "));
     println!("|---|{}", "--:|".repeat(PEERS.len()));
-    for row @ (name, _) in ROWS {
+    for row @ (name, _) in ROWS.iter().chain(queries::ROWS) {
         if filters.is_empty() || filters.iter().any(|part| name.contains(part)) {
             println!("| {name} | {} |", measure(row, seconds).map(cell).join(" | "));
         }

@@ -4,7 +4,7 @@ use crate::data::{Component, *};
 use crate::peer::{Pass, Peer, Setter, count_event};
 use motes::reflect::json;
 use motes::script::{Naming, Scripts, Source};
-use motes::{Cascade, Entity, On, Prefab, Reflect, Scalar, Spawn, Value, With, World, id};
+use motes::{Cascade, Entity, On, Prefab, Reflect, Scalar, Spawn, Term, Value, With, World, id, var};
 use std::any::Any;
 use std::ffi::{CStr, CString};
 
@@ -180,6 +180,16 @@ impl Peer for Motes {
     }
     fn target(&mut self, source: Entity, _: bool) -> Option<Entity> {
         self.0.target(source, id::<Likes>())
+    }
+    fn join(&mut self) -> Option<Pass<Self, u64>> {
+        let likes = Term::pair(id::<Likes>(), var("target"));
+        let is_tagged = Term::new(id::<Tag<0>>()).source(var("target"));
+        let mut query = self.0.query::<&Pos>().terms([likes, is_tagged]).build().unwrap();
+        Some(Box::new(move |w| {
+            let mut sum = 0;
+            query.rows(&w.0).unwrap().each(|p| sum += peek(p));
+            sum
+        }))
     }
 
     fn load_script(&mut self, text: &CStr) -> Option<()> {

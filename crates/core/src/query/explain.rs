@@ -40,7 +40,8 @@ impl Printer<'_> {
                 let unsure: Vec<_> = unsure.map(|variable| self.variable(variable)).collect();
                 format!("skip the next term if {} is unbound", unsure.join(" or "))
             }
-            Op::Probe(step) => format!("test {}", self.step(&self.plan.steps[step])),
+            Op::Follow(step, _) => format!("follow {}", self.step(&self.plan.steps[step])),
+            Op::Probe(step) | Op::Recall(step, _) => format!("test {}", self.step(&self.plan.steps[step])),
             Op::Reached(step) => format!("note {}", self.step(&self.plan.steps[step])),
             Op::Match(clause, _) => format!("match {}", self.clause(clause)),
             Op::Enter { .. } => "unless {".into(),
@@ -96,7 +97,7 @@ impl Printer<'_> {
     }
 
     fn flags(&self, step: &Step) -> String {
-        match step.up.map(|by| self.world.path(self.world.store.entity_of(by))) {
+        match step.up.map(|by| self.world.path(self.world.store.id_of(by).first())) {
             Some(by) if step.in_source => format!("|self|up {by}"),
             Some(by) => format!("|up {by}"),
             None if step.reads_own_bases() => "|self|up IsA".into(),

@@ -4,12 +4,12 @@
 
 use super::index::{DepthSorter, Gatherer, has_index, settle_locals};
 use super::plan::{Ask, Clause, Half, Plan, Step, Subject, THIS, Var, Vars, each_of};
-use super::planner::{Index, Op};
+use super::planner::{Index, Op, Shared};
 use super::seek::{Found, Seeker, Wanted, active, along_chain};
 use super::term::Operator;
 use crate::builtin::WILDCARD;
-use crate::storage::{Held, Store, TableFlags, TableIdx, Traits};
-use crate::{Entity, Error, ErrorKind, Result, World};
+use crate::storage::{Held, InfoIdx, Store, TableFlags, TableIdx, Traits};
+use crate::{Entity, Error, ErrorKind, Id, Result, World};
 use std::ops::Range;
 
 /// The buffers that one run leaves to the next.
@@ -44,6 +44,8 @@ pub(super) struct Join<'q, 'w> {
     seeker: Seeker<'w>,
     /// What each term matched in the current result.
     pub(super) fields: Vec<Option<Found<'w>>>,
+    /// For each step, the latest answer that entities share, under their table or target.
+    recalled: Vec<(u64, Option<Found<'w>>)>,
     is_fresh: bool,
     budget: u64,
 }
@@ -62,8 +64,9 @@ impl<'q, 'w> Join<'q, 'w> {
         plan.inputs.iter().for_each(|&(it, entity)| scratch.values[it as usize] = entity);
         let is_fresh = plan.inputs.iter().all(|&(_, entity)| world.is_alive(entity));
         let (seeker, fields) = (Seeker::new(world), vec![None; plan.fields + 1]);
+        let recalled = Vec::new();
         let (store, budget) = (&world.store, budget.unwrap_or(u64::MAX));
-        Self { world, store, plan, ops, tables, scratch, seeker, fields, is_fresh, budget }
+        Self { world, store, plan, ops, tables, scratch, seeker, fields, recalled, is_fresh, budget }
     }
 
     /// Starts over, for a program that takes `$this` as given.
@@ -92,14 +95,19 @@ impl<'q, 'w> Join<'q, 'w> {
     #[inline]
     pub(super) fn advance(&mut self) -> Result<bool> {
         let mut next = std::mem::take(&mut self.is_fresh).then_some(0);
+        let ops = self.ops;
         loop {
+            let Some(mut at) = next.take().or_else(|| self.retry()) else { return Ok(false) };
             self.seeker.walker.spent += 1;
             if self.seeker.walker.spent > self.budget {
                 return Err(self.give_up());
             }
-            let Some(at) = next.or_else(|| self.retry()) else { return Ok(false) };
-            let Some(op) = self.ops.get(at) else { return Ok(true) };
-            next = self.run(at, op);
+            loop {
+                let Some(op) = ops.get(at) else { return Ok(true) };
+                let Some(after) = self.run(at, op) else { break };
+                self.seeker.walker.spent += 1;
+                at = after;
+            }
         }
     }
 
@@ -114,6 +122,8 @@ impl<'q, 'w> Join<'q, 'w> {
     fn run(&mut self, at: usize, op: &Op) -> Option<usize> {
         let holds = match *op {
             Op::Probe(step) => self.probe(&self.plan.steps[step]),
+            Op::Recall(step, shared) => self.recall(step, shared),
+            Op::Follow(step, by) => self.follow(at, step, by),
             Op::Match(clause, bound) => self.try_clause(at, &self.plan.clauses[clause], bound),
             Op::Reached(step) => self.note_reached(&self.plan.steps[step]),
             Op::Scan { variable, index, by_depth } => self.scan(at, variable, index, by_depth),
@@ -179,18 +189,78 @@ impl<'q, 'w> Join<'q, 'w> {
     #[inline(always)]
     fn probe(&mut self, step: &Step) -> bool {
         let (store, source) = (self.store, self.source(step));
-        let found = match step.place {
-            Some(place) if step.in_source && step.up.is_none() && !step.reads_own_bases() => {
-                active(store, source, step.id, place)
+        match step.place {
+            Some(place) if step.up.is_none() && step.in_source && !step.reads_own_bases() => {
+                self.decide(step, active(store, source, step.id, place))
             }
-            _ => self.probe_further(step, source),
-        };
+            _ => {
+                let found = self.probe_further(step, source);
+                self.decide(step, found)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn decide(&mut self, step: &Step, found: Option<Found<'w>>) -> bool {
         self.fields[step.field] = found;
         match step.operator {
             Operator::And => found.is_some(),
             Operator::Not => found.is_none(),
             Operator::Optional => true,
         }
+    }
+
+    #[inline]
+    fn recall(&mut self, at: usize, shared: Shared) -> bool {
+        let (store, step) = (self.store, &self.plan.steps[at]);
+        let source = self.source(step);
+        let (Some(place), Some(location)) = (step.place, store.locate(source)) else {
+            return self.decide(step, None);
+        };
+        if let Some(own) = step.in_source.then(|| active(store, source, step.id, place)).flatten() {
+            return self.decide(step, Some(own));
+        }
+        let key = match shared {
+            Shared::ByTable => u64::from(location.table.0) + 1,
+            Shared::ByTarget(by) => store.target(source, by).map_or(0, Entity::to_bits),
+        };
+        if self.recalled.is_empty() {
+            self.recalled.resize(self.plan.steps.len(), (0, None));
+        }
+        // No table has the key 0, and an entity without a target has no match.
+        if self.recalled[at].0 != key {
+            self.recalled[at] = (key, self.probe_further(step, source));
+        }
+        self.decide(step, self.recalled[at].1)
+    }
+
+    #[inline]
+    fn follow(&mut self, op: usize, at: usize, by: InfoIdx) -> bool {
+        let step = &self.plan.steps[at];
+        let (owner, is_any) = (self.source(step), step.target == Some(Half::Any));
+        let hit = |(target, held)| {
+            let id = Id::pair(step.id.first(), if is_any { WILDCARD } else { target });
+            Found { id, owner, held }
+        };
+        let mut links = self.store.active_links(owner, by);
+        let Some((first, links)) = links.as_mut().and_then(|links| Some((links.next()?, links))) else {
+            if let Some(Half::Variable(variable)) = step.target {
+                self.scratch.values[variable as usize] = Entity::NULL;
+            }
+            return self.decide(step, None);
+        };
+        if step.operator == Operator::Not {
+            return false;
+        }
+        if let Some(second) = links.next().filter(|_| !is_any && !step.is_once) {
+            let choice = self.choice(op);
+            self.seeker.hits.extend([second].into_iter().chain(links).map(hit));
+            let left = choice.heights.1..self.seeker.hits.len();
+            self.seeker.walker.spent += left.len() as u64;
+            self.scratch.choices.push(Choice { left, step: at, ..choice });
+        }
+        self.take(step, hit(first));
+        true
     }
 
     #[inline(never)]

@@ -307,6 +307,7 @@ impl<'w> Lowering<'w> {
             is_inherited: false,
             up: (term.up.filter(|_| !in_place))
                 .and_then(|up| self.world.store.info_of(up.find(self.world))),
+            is_exclusive: false,
             is_transitive: false,
             reflexive: Reflexive::Never,
             takes_subtypes: false,
@@ -365,6 +366,7 @@ impl<'w> Lowering<'w> {
             step.first = Half::Entity(self.world.child(first, member).unwrap_or(first));
             return Ok(());
         }
+        step.is_exclusive = walks && !is_auto_override && traits.contains(Traits::EXCLUSIVE);
         step.takes_subtypes = !term.is_exact && !is_auto_override;
         step.is_transitive = traits.contains(Traits::TRANSITIVE)
             && step.target.is_some_and(|target| target != Half::Any)

@@ -103,6 +103,7 @@ pub(crate) struct Step {
     /// What it matches may have the trait `Inherit`.
     pub(super) is_inherited: bool,
     pub(super) up: Option<InfoIdx>,
+    pub(super) is_exclusive: bool,
     pub(super) is_transitive: bool,
     pub(super) reflexive: Reflexive,
     pub(super) takes_subtypes: bool,
@@ -169,7 +170,8 @@ impl Step {
 
     /// Whether one entity can have several matches that bind the same variables.
     fn repeats(&self) -> bool {
-        let has_choice = !self.subtypes.is_empty() || self.halves().any(|half| half == Half::All);
+        let has_targets = self.target == Some(Half::All) && (self.is_transitive || !self.is_exclusive);
+        let has_choice = has_targets || self.first == Half::All || !self.subtypes.is_empty();
         self.operator != Operator::Not && !self.is_once && has_choice
     }
 
@@ -278,7 +280,11 @@ impl Plan {
         let repeats = || self.steps.iter().any(|step| step.field < self.fields && step.repeats());
         self.lends = !self.overlaps.is_empty()
             || (writes().any(|(at, _)| !self.steps[at].stays_in_row()) && self.is_about_entities())
-            || (writes().next().is_some() && (joins || repeats()));
+            || (self.writes() && (joins || repeats()));
+    }
+
+    pub(super) fn writes(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step.yields, Yield::Write(_)))
     }
 
     /// False if no term mentions `$this`, so that results have no entity.

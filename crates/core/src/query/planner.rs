@@ -5,9 +5,9 @@
 
 use super::candidates::Candidates;
 use super::index::{estimate, has_index};
-use super::plan::{Half, Plan, Reflexive, Step, Subject, THIS, Var, Vars, each_of, only};
+use super::plan::{Ask, Half, Plan, Reflexive, Step, Subject, THIS, Var, Vars, each_of, only};
 use super::term::Operator;
-use crate::storage::{Store, TableFlags, Traits};
+use crate::storage::{InfoIdx, Store, TableFlags, Traits};
 
 /// Where a scan gets its entities.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,6 +17,15 @@ pub(super) enum Index {
     /// What may match a clause, given these variables.
     Clause(usize, Vars),
     Everything,
+}
+
+/// Which entities get the same answer from a step, if they don't own its id.
+#[derive(Clone, Copy)]
+pub(super) enum Shared {
+    /// Those with the same bases.
+    ByTable,
+    /// Those with the same one target of this relationship.
+    ByTarget(InfoIdx),
 }
 
 #[derive(Clone, Copy)]
@@ -31,6 +40,10 @@ pub(super) enum Op {
     Skip { clause: usize, to: usize },
     /// Asks for the one id of a step, which has at most one match.
     Probe(usize),
+    /// The same, where the answer is shared with the entities before and after, and so worth keeping.
+    Recall(usize, Shared),
+    /// Tries each link of a step's source.
+    Follow(usize, InfoIdx),
     /// Notes the match of a transitive step that the scan before it has proved.
     Reached(usize),
     /// Tries each match of a clause, given these variables.
@@ -205,12 +218,16 @@ impl Planner<'_> {
             [] => self.emit_scope(&clause.inner),
             [step] if step.subject == Subject::Nothing => {}
             [step] if is_bound && step.names_one_id() && step.subject != Subject::Anyone => {
-                self.push(Op::Probe(clause.steps.start));
+                let at = clause.steps.start;
+                self.push(self.sharing(step).map_or(Op::Probe(at), |it| Op::Recall(at, it)));
             }
             [step] if scanned.is_some() && self.proves(index, step) => {
                 self.push(Op::Reached(clause.steps.start));
             }
-            _ => _ = self.push(Op::Match(at, self.bound)),
+            _ => {
+                let links = self.links_of(steps).map(|by| Op::Follow(clause.steps.start, by));
+                self.push(links.unwrap_or(Op::Match(at, self.bound)));
+            }
         }
         if clause.mentions & !self.bound & only(THIS) != 0 && !self.plan.hidden.is_empty() {
             self.push(Op::Visible);
@@ -219,6 +236,32 @@ impl Planner<'_> {
         if let Some(skip) = skip {
             self.program.ops[skip] = Op::Skip { clause: at, to: self.program.ops.len() };
         }
+    }
+
+    fn sharing(&self, step: &Step) -> Option<Shared> {
+        let traits = |by| self.store.info(by).traits & (Traits::EXCLUSIVE | Traits::CAN_TOGGLE);
+        match step.up {
+            _ if !step.is_constant() => None,
+            None if step.reads_own_bases() => Some(Shared::ByTable),
+            Some(Store::BASES) if !traits(Store::BASES).contains(Traits::CAN_TOGGLE) => {
+                Some(Shared::ByTable)
+            }
+            Some(by) if traits(by) == Traits::EXCLUSIVE => Some(Shared::ByTarget(by)),
+            _ => None,
+        }
+    }
+
+    /// The relationship whose links are the matches of a clause, if it asks for just any own target.
+    fn links_of(&self, steps: &[Step]) -> Option<InfoIdx> {
+        let [step @ Step { first: Half::Entity(first), target: Some(target), .. }] = steps else {
+            return None;
+        };
+        let is_free = matches!(target, Half::All | Half::Any) || target.variables() & !self.bound != 0;
+        let is_own = step.in_source && step.up.is_none() && !step.reads_own_bases();
+        let is_plain = step.ask == Ask::Id && step.subtypes.is_empty() && !step.is_transitive;
+        let has_source = step.subject != Subject::Anyone && !step.id.is_auto_override();
+        let by = self.store.info_of(*first).filter(|&by| !self.store.info(by).partitions());
+        by.filter(|_| is_free && is_own && is_plain && has_source)
     }
 
     /// Whether the index walks down from a transitive step's target, and so offers only matches.

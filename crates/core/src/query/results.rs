@@ -94,16 +94,19 @@ impl Results {
         *self.places.get_mut(table.0) = self.runs.len() as u32;
     }
 
+    /// Returns whether it is the entity's first result.
     #[inline]
-    pub(super) fn push_row(&mut self, join: &Join<'_, '_>) {
+    pub(super) fn push_row(&mut self, join: &Join<'_, '_>) -> bool {
         let entity = join.values()[THIS as usize];
         self.slots.extend(Slot::all_of(join));
         self.len += 1;
         let place = self.places.get_mut(entity.index());
-        if *place == 0 {
+        let is_first = *place == 0;
+        if is_first {
             *place = self.len as u32;
         }
         self.rows.push(entity);
+        is_first
     }
 
     /// The run or single row of an entity's first result, and its row within a run.

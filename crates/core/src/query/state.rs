@@ -138,10 +138,13 @@ impl QueryState {
         program.plan(plan, &world.store, candidates, 0);
         let parts = (&*plan, &program.ops[..], &candidates.tables[..]);
         let mut join = Join::new(world, parts, scratch, description.budget);
+        let needs_distinct = plan.writes() && !plan.lends;
         results.clear();
         while join.advance()? {
             check_overlaps(&join, world)?;
-            results.push_row(&join);
+            let is_first = results.push_row(&join);
+            // Iterators and parallel loops would hand out two references to one value.
+            assert!(is_first || !needs_distinct, "a plan that doesn't lend repeated an entity");
         }
         Ok(())
     }

@@ -80,8 +80,7 @@ fn reads_anything(step: &Step, store: &Store) -> bool {
         _ if step.subject == Subject::Nothing => false,
         (Ask::Equal, _) => false,
         (Ask::Id, Half::Entity(first)) => {
-            (step.is_inherited && (step.in_bases || step.up.is_some()))
-                || step.up.is_some_and(|by| store.info(by).partitions())
+            step.up.is_some_and(|by| store.info(by).partitions())
                 || (is_open && step.subtypes.iter().copied().chain([first]).any(partitions))
                 || step.reflexive != Reflexive::Never
                 || step.id.is_auto_override()
@@ -108,18 +107,35 @@ impl Sources<'_> {
         self.versions.push(info.map_or(0, |info| self.store.info(info).version()));
     }
 
+    /// Adds the tables of all bases, and unless they are listed already, those of their instances.
+    fn add_bases(&mut self, has_instances: bool) {
+        let store = self.store;
+        for pair in store.partitions(Store::BASES) {
+            let base = store.id_of(pair).target().and_then(|base| store.locate(base));
+            self.versions.push(base.map_or(u64::MAX, |at| at.table.0.into()));
+            self.add_tables(base.map(|at| at.table).as_slice());
+            if !has_instances {
+                self.add_tables(store.info(pair).tables());
+            }
+        }
+    }
+
     fn add_step(&mut self, step: &Step, has_candidates: bool) {
         let Half::Entity(first) = step.first else { return };
         if step.ask == Ask::Equal {
             return self.add_life(first);
         }
         self.add_info(step.up);
+        let is_covered = has_candidates && step.table_id().is_some();
+        if step.is_inherited && (step.in_bases || step.up.is_some()) {
+            self.add_bases(is_covered);
+        }
         for first in step.subtypes.iter().copied().chain([first]) {
             let place = self.store.place(with_first(step, first));
             self.add_info(self.store.info_of(first));
             self.add_info(place.map(Place::info));
             match place {
-                _ if has_candidates && step.table_id().is_some() => {}
+                _ if is_covered => {}
                 Some(Place::Table(info)) => self.add_tables(self.store.info(info).tables()),
                 _ => {}
             }

@@ -156,9 +156,10 @@ impl Store {
         count as u64
     }
 
-    /// The entity that an info describes, or the first half of its id.
-    pub(crate) fn entity_of(&self, info: InfoIdx) -> Entity {
-        self.info(info).id.first()
+    /// The id that an info describes.
+    #[inline]
+    pub(crate) fn id_of(&self, info: InfoIdx) -> Id {
+        self.info(info).id
     }
 
     /// All live entities, table by table.

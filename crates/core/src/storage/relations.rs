@@ -1,7 +1,7 @@
 //! Following a relationship in either direction, wherever its pairs are stored.
 
 use super::links::End;
-use super::{InfoIdx, Place, Store, Traits};
+use super::{Held, InfoIdx, Place, Store, Traits};
 use crate::collections::Paged;
 use crate::{Entity, Id};
 use foldhash::fast::FixedState;
@@ -19,6 +19,20 @@ impl Store {
         let linked =
             info.side_for(entity).map(|side| side.links.neighbours(End::Source, entity.index()));
         in_table.chain(linked.unwrap_or_default().map(|index| self.at_index(index)))
+    }
+
+    /// The target and value of each link of an entity that is not switched off, oldest first.
+    #[inline]
+    pub(crate) fn active_links(
+        &self,
+        entity: Entity,
+        of: InfoIdx,
+    ) -> Option<impl Iterator<Item = (Entity, Held<'_>)>> {
+        self.locate(entity)?;
+        let links = &self.info(of).side_for(entity)?.links;
+        let ring = links.ring(End::Source, entity.index());
+        let active = ring.filter(|&link| links.off.is_empty() || !links.off.contains(link));
+        Some(active.map(|link| (self.at_index(links.end(link, End::Target)), links.held(link))))
     }
 
     /// The first of [`Store::targets`].
@@ -107,7 +121,7 @@ impl Store {
     #[inline]
     pub(crate) fn active_targets(&self, of: Entity, by: InfoIdx) -> impl Iterator<Item = Entity> {
         let toggles = self.info(by).has(Traits::CAN_TOGGLE);
-        let place = move |target| self.place(Id::pair(self.entity_of(by), target));
+        let place = move |target| self.place(Id::pair(self.id_of(by).first(), target));
         let is_off = move |target| place(target).is_some_and(|place| self.is_off(of, place));
         self.targets(of, by).filter(move |&target| !(toggles && is_off(target)))
     }
@@ -135,14 +149,14 @@ impl Store {
         let heirs = self.descendants(of, Self::BASES);
         let mut infos: Vec<_> = heirs.filter_map(|heir| self.info_of(heir)).collect();
         infos.sort_by_key(|&info| self.info(info).order);
-        infos.into_iter().map(|info| self.entity_of(info)).collect()
+        infos.into_iter().map(|info| self.id_of(info).first()).collect()
     }
 
     /// The table-stored pairs of a relationship, in no particular order.
     pub(crate) fn partitions(&self, of: InfoIdx) -> impl Iterator<Item = InfoIdx> {
         self.info(of).derived.iter().copied().filter(move |&pair| {
             let id = self.info(pair).id;
-            id.is_pair() && !id.is_auto_override() && id.first() == self.entity_of(of)
+            id.is_pair() && !id.is_auto_override() && id.first() == self.id_of(of).first()
         })
     }
 
