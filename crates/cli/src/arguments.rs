@@ -1,5 +1,6 @@
 //! The program's command line.
 
+use crate::query::Question;
 use crate::terminal::{Outcome, Stop};
 use clap::{Args, Parser, value_parser};
 
@@ -43,6 +44,8 @@ pub(crate) enum Command {
         #[arg(value_name = "FILE", required = true)]
         files: Vec<String>,
     },
+    /// Run scripts once, and print the results of a query as JSON
+    Query(Question),
     /// Report what is wrong with scripts
     Check {
         /// Scripts to check; each sees what those before it define

@@ -6,6 +6,7 @@ mod arguments;
 mod console;
 mod files;
 mod input;
+mod query;
 mod terminal;
 
 use arguments::{Command, Steps};
@@ -46,6 +47,7 @@ fn execute(command: Command) -> Outcome {
             options.modules = true;
             terminal::print_json(&json::world(&world, &options)?)
         }
+        Command::Query(question) => query::answer(world, &question),
         Command::Check { files, syntax: true } => {
             files::check_each(&files, |file| files::parse(&world, file))
         }

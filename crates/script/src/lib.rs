@@ -45,6 +45,6 @@ pub use api::Scripts;
 pub use budget::{Budget, MAX_RUN_DEPTH};
 pub use function::{Call, Function, MAX_PARAMS, Param, TypedClosure};
 pub use managed::{Declaration, MAX_VERSIONS, Naming, Script};
-pub use query_text::TextQuery;
+pub use query_text::{TextQuery, query_terms};
 pub use run::Future;
 pub use source::Source;
