@@ -8,7 +8,7 @@ use crate::data::{Pos, peek, pos};
 use crate::time;
 use crate::workloads::{Row, Sample};
 use flecs_ecs_sys::*;
-use motes::{Entity, Term, World, builtin, id, var};
+use motes::{Entity, Term, World, builtin, var};
 use std::ffi::{CStr, CString};
 use std::hint::black_box;
 
@@ -279,7 +279,8 @@ fn motes(scene: Scene, how: How) -> Sample {
     };
     let nodes: Vec<_> = scene.names.iter().map(make).collect();
     let (traits, facts) = scene.facts.split_at(scene.facts.len().min(1));
-    let add = |world: &mut World, &(node, first, target): &(Node, Node, Option<Node>)| match target {
+    let add = |world: &mut World, &(node, first, target): &(Node, Node, Option<Node>)| match target
+    {
         Some(target) => world.add(nodes[node], (nodes[first], nodes[target])).unwrap(),
         None => world.add(nodes[node], nodes[first]).unwrap(),
     };
@@ -290,8 +291,12 @@ fn motes(scene: Scene, how: How) -> Sample {
     let terms = scene.terms.map_or(Vec::new(), |terms| terms(&world));
     let moved = (nodes[scene.mover], world.spawn(()).unwrap());
     match world.lookup("hub") {
-        Some(hub) => run::<motes::Of<&Pos, Hub>>(world, terms, Some(hub), moved, how, |it| peek(&it)),
-        None if scene.is_up => run::<motes::Up<&Pos>>(world, terms, None, moved, how, |it| peek(&it)),
+        Some(hub) => {
+            run::<motes::Of<&Pos, Hub>>(world, terms, Some(hub), moved, how, |it| peek(&it))
+        }
+        None if scene.is_up => {
+            run::<motes::Up<&Pos>>(world, terms, None, moved, how, |it| peek(&it))
+        }
         None => run::<&Pos>(world, terms, None, moved, how, |it| peek(it)),
     }
 }
@@ -324,7 +329,8 @@ fn run<Q: motes::ReadOnly>(
 }
 
 fn flecs(scene: Scene, how: How) -> Sample {
-    let kinds = [ecs_query_cache_kind_t_EcsQueryCacheNone, ecs_query_cache_kind_t_EcsQueryCacheAuto];
+    let kinds =
+        [ecs_query_cache_kind_t_EcsQueryCacheNone, ecs_query_cache_kind_t_EcsQueryCacheAuto];
     let kinds = &kinds[..if how == How::Once { 1 } else { 2 }];
     let mut samples = Vec::new();
     for fragments in [true, false].into_iter().take(1 + usize::from(!scene.links.is_empty())) {
@@ -334,7 +340,9 @@ fn flecs(scene: Scene, how: How) -> Sample {
             let moved = flecs_scene(world, &scene, fragments);
             for &(text, field) in &scene.texts {
                 let text = CString::new(text).unwrap();
-                samples.extend(kinds.iter().map(|&kind| flecs_run(world, (&text, field, kind), moved, how)));
+                samples.extend(
+                    kinds.iter().map(|&kind| flecs_run(world, (&text, field, kind), moved, how)),
+                );
             }
             ecs_fini(world);
         }
@@ -360,7 +368,8 @@ unsafe fn flecs_scene(world: *mut ecs_world_t, scene: &Scene, fragments: bool) -
                 known => known,
             }
         };
-        let type_ = ecs_type_info_t { size: size_of::<Pos>() as i32, alignment: 4, ..std::mem::zeroed() };
+        let type_ =
+            ecs_type_info_t { size: size_of::<Pos>() as i32, alignment: 4, ..std::mem::zeroed() };
         let desc = ecs_component_desc_t { entity: make("Pos"), type_, ..std::mem::zeroed() };
         let component = ecs_component_init(world, &desc);
         let nodes: Vec<_> = scene.names.iter().map(|name| make(name)).collect();
@@ -414,7 +423,8 @@ unsafe fn flecs_run(
             let query = if how == How::Once { ecs_query_init(world, &desc) } else { kept };
             let (mut it, mut sum, mut count) = (ecs_query_iter(world, query), 0, 0);
             while ecs_query_next(&mut it) {
-                let (values, len) = (ecs_field_w_size(&it, size_of::<Pos>(), field), it.count as usize);
+                let (values, len) =
+                    (ecs_field_w_size(&it, size_of::<Pos>(), field), it.count as usize);
                 sum += match *it.sources.add(field as usize) {
                     0 => std::slice::from_raw_parts(values.cast(), len).iter().map(peek).sum(),
                     _ => (0..len).map(|_| peek(&*values.cast())).sum::<u64>(),

@@ -25,7 +25,8 @@ pub(crate) struct Question {
 
 pub(crate) fn answer(mut world: World, question: &Question) -> Outcome {
     question.files.iter().try_for_each(|file| files::run_once(&mut world, file))?;
-    let mut query = TextQuery::with_budget(&mut world, Entity::NULL, &question.text, question.budget)?;
+    let mut query =
+        TextQuery::with_budget(&mut world, Entity::NULL, &question.text, question.budget)?;
     if !question.plan {
         return terminal::print_json(&query.to_json(&world)?);
     }

@@ -7,6 +7,9 @@ mod reflection {}
 #[doc = include_str!("../../../docs/guide.md")]
 mod guide {}
 
+#[doc = include_str!("../../../docs/queries.md")]
+mod queries {}
+
 #[doc = include_str!("../../../docs/shell.md")]
 mod shell {}
 

@@ -5,6 +5,7 @@ mod editing;
 mod files;
 mod lines;
 mod manual;
+mod query;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

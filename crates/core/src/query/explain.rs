@@ -41,7 +41,9 @@ impl Printer<'_> {
                 format!("skip the next term if {} is unbound", unsure.join(" or "))
             }
             Op::Follow(step, _) => format!("follow {}", self.step(&self.plan.steps[step])),
-            Op::Probe(step) | Op::Recall(step, _) => format!("test {}", self.step(&self.plan.steps[step])),
+            Op::Probe(step) | Op::Recall(step, _) => {
+                format!("test {}", self.step(&self.plan.steps[step]))
+            }
             Op::Reached(step) => format!("note {}", self.step(&self.plan.steps[step])),
             Op::Match(clause, _) => format!("match {}", self.clause(clause)),
             Op::Enter { .. } => "unless {".into(),

@@ -66,7 +66,19 @@ impl<'q, 'w> Join<'q, 'w> {
         let (seeker, fields) = (Seeker::new(world), vec![None; plan.fields + 1]);
         let recalled = Vec::new();
         let (store, budget) = (&world.store, budget.unwrap_or(u64::MAX));
-        Self { world, store, plan, ops, tables, scratch, seeker, fields, recalled, is_fresh, budget }
+        Self {
+            world,
+            store,
+            plan,
+            ops,
+            tables,
+            scratch,
+            seeker,
+            fields,
+            recalled,
+            is_fresh,
+            budget,
+        }
     }
 
     /// Starts over, for a program that takes `$this` as given.
@@ -83,6 +95,10 @@ impl<'q, 'w> Join<'q, 'w> {
     #[inline]
     pub(super) fn values(&self) -> &[Entity] {
         &self.scratch.values
+    }
+
+    pub(super) fn spend(&mut self, steps: u64) {
+        self.seeker.walker.spent += steps;
     }
 
     /// Whether there may be another result.
@@ -243,7 +259,8 @@ impl<'q, 'w> Join<'q, 'w> {
             Found { id, owner, held }
         };
         let mut links = self.store.active_links(owner, by);
-        let Some((first, links)) = links.as_mut().and_then(|links| Some((links.next()?, links))) else {
+        let Some((first, links)) = links.as_mut().and_then(|links| Some((links.next()?, links)))
+        else {
             if let Some(Half::Variable(variable)) = step.target {
                 self.scratch.values[variable as usize] = Entity::NULL;
             }

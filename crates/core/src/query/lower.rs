@@ -375,7 +375,13 @@ impl<'w> Lowering<'w> {
             let is_free = |it: Var| {
                 self.bound & only(it) == 0 && self.plan.variables[it as usize].below.is_none()
             };
+            let is_open =
+                |half| half == Half::All || matches!(half, Half::Variable(it) if is_free(it));
             step.reflexive = match (step.subject, step.target) {
+                // Otherwise `!(IsA, *)` could never hold.
+                (_, Some(target)) if step.operator == Operator::Not && is_open(target) => {
+                    Reflexive::Never
+                }
                 (Subject::Variable(a), Some(Half::All)) if is_free(a) => Reflexive::IfSource,
                 (Subject::Variable(a), Some(Half::Variable(b))) if is_free(a) && is_free(b) => {
                     Reflexive::IfSource

@@ -170,7 +170,8 @@ impl Step {
 
     /// Whether one entity can have several matches that bind the same variables.
     fn repeats(&self) -> bool {
-        let has_targets = self.target == Some(Half::All) && (self.is_transitive || !self.is_exclusive);
+        let has_targets =
+            self.target == Some(Half::All) && (self.is_transitive || !self.is_exclusive);
         let has_choice = has_targets || self.first == Half::All || !self.subtypes.is_empty();
         self.operator != Operator::Not && !self.is_once && has_choice
     }

@@ -256,7 +256,8 @@ impl Planner<'_> {
         let [step @ Step { first: Half::Entity(first), target: Some(target), .. }] = steps else {
             return None;
         };
-        let is_free = matches!(target, Half::All | Half::Any) || target.variables() & !self.bound != 0;
+        let is_free =
+            matches!(target, Half::All | Half::Any) || target.variables() & !self.bound != 0;
         let is_own = step.in_source && step.up.is_none() && !step.reads_own_bases();
         let is_plain = step.ask == Ask::Id && step.subtypes.is_empty() && !step.is_transitive;
         let has_source = step.subject != Subject::Anyone && !step.id.is_auto_override();

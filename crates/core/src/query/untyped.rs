@@ -5,6 +5,9 @@ use super::plan::{Subject, THIS};
 use crate::{Entity, Id, Result, ValueRef};
 use std::sync::Arc;
 
+/// What a result costs of the budget, so that it also bounds the memory of those who keep them all.
+const STEPS_PER_FIELD: u64 = 4;
+
 /// One way to satisfy a query.
 pub struct Match<'w> {
     entity: Entity,
@@ -106,7 +109,9 @@ impl<'w> Iterator for Matches<'_, 'w> {
     type Item = Result<Match<'w>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        match self.join.as_mut()?.advance() {
+        let join = self.join.as_mut()?;
+        join.spend(STEPS_PER_FIELD * join.fields.len() as u64);
+        match join.advance() {
             Ok(found) => self.join.as_ref().filter(|_| found).map(|join| Ok(self.current(join))),
             Err(error) => {
                 self.join = None;

@@ -5,6 +5,7 @@ mod commands;
 mod components;
 mod entities;
 mod hooks;
+mod joins;
 mod layouts;
 mod limits;
 mod local;

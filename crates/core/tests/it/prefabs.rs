@@ -162,9 +162,12 @@ fn references_keep_their_targets_unless_they_follow_the_copy() -> Result<()> {
 }
 
 #[test]
-fn an_instance_inside_its_own_base_is_refused() {
+fn an_instance_inside_its_own_base_gets_no_children_and_is_refused_in_a_prefab() {
     let mut world = World::new();
     let [base, gun] = named(&mut world, ["base", "base.gun"]);
+    let heir = world.spawn_with(&Spawn::new().parent(gun).base(base), ()).unwrap();
+    assert_eq!(world.children(heir).count(), 0);
+    world.add(base, motes_core::builtin::PREFAB).unwrap();
     refused(world.add(gun, (IS_A, base)), ErrorKind::Cycle, "copy of itself");
     let inside = Spawn::new().parent(gun).base(base);
     refused(world.spawn_with(&inside, ()), ErrorKind::Cycle, "copy of itself");

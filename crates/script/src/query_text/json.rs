@@ -55,18 +55,24 @@ impl Writer<'_> {
     fn fields(&self, result: &Match<'_>) -> Result<Vec<String>> {
         let terms = || self.shapes.iter().zip(result.fields());
         let mut arrays = Vec::new();
-        let mut add = |key: &str, unset: &str, item: &dyn Fn(&Shape, Option<Field<'_>>) -> Option<Result<String>>| {
-            let mut items = Vec::new();
-            for (shape, field) in terms() {
-                items.push(item(shape, field).unwrap_or_else(|| Ok(unset.into()))?);
-                items.extend((0..shape.more_fields).map(|_| unset.into()));
-            }
-            arrays.push(format!("\"{key}\":[{}]", items.join(",")));
-            Result::<()>::Ok(())
-        };
-        let is_unset = |shape: &Shape, field: Option<Field<'_>>| field.is_none() && !shape.is_always_set;
-        if terms().any(|(shape, field)| shape.can_be_unset || is_unset(shape, field)) {
-            add("is_set", "false", &|shape, field| (!is_unset(shape, field)).then(|| Ok("true".into())))?;
+        let mut add =
+            |key: &str,
+             unset: &str,
+             item: &dyn Fn(&Shape, Option<Field<'_>>) -> Option<Result<String>>| {
+                let mut items = Vec::new();
+                for (shape, field) in terms() {
+                    items.push(item(shape, field).unwrap_or_else(|| Ok(unset.into()))?);
+                    items.extend((0..shape.more_fields).map(|_| unset.into()));
+                }
+                arrays.push(format!("\"{key}\":[{}]", items.join(",")));
+                Result::<()>::Ok(())
+            };
+        let is_unset =
+            |shape: &Shape, field: Option<Field<'_>>| field.is_none() && !shape.is_always_set;
+        if self.shapes.iter().any(|shape| shape.can_be_unset) {
+            add("is_set", "false", &|shape, field| {
+                (!is_unset(shape, field)).then(|| Ok("true".into()))
+            })?;
         }
         if self.shapes.iter().any(|shape| shape.shows_id) {
             add("ids", "0", &|shape, field| Some(self.id(field.filter(|_| shape.shows_id)?)))?;

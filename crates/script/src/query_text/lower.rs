@@ -37,7 +37,8 @@ type Half = (Operand, Option<Entity>);
 
 impl Lowering<'_> {
     pub(super) fn query(&self) -> Result<Vec<(Term, Shape)>> {
-        let items = query::parse(self.text).or_else(|error| self.refuse(error.span, &error.message))?;
+        let items =
+            query::parse(self.text).or_else(|error| self.refuse(error.span, &error.message))?;
         items.iter().map(|item| self.item(item)).collect()
     }
 
@@ -67,7 +68,8 @@ impl Lowering<'_> {
                 let items = items.iter().map(|item| self.item(item));
                 let (terms, shapes): (Vec<_>, Vec<_>) = items.collect::<Result<_>>()?;
                 let inner: usize = shapes.iter().map(|shape| 1 + shape.more_fields).sum();
-                let shape = Shape { more_fields: inner + 1, can_be_unset: true, ..Shape::default() };
+                let shape =
+                    Shape { more_fields: inner + 1, can_be_unset: true, ..Shape::default() };
                 (Term::none_of(terms), shape)
             }
         };
@@ -76,10 +78,13 @@ impl Lowering<'_> {
 
     fn term(&self, written: &query::Term) -> Result<(Term, Shape)> {
         let (term, mut shape) = match (&written.test, written.operator) {
-            (Test::Compare { left, comparison, right }, _) => self.compare(left, *comparison, right)?,
-            (Test::Has { first, source, second }, Operator::And | Operator::Not | Operator::Optional) => {
-                self.has(written, first, source, second.as_ref())?
+            (Test::Compare { left, comparison, right }, _) => {
+                self.compare(left, *comparison, right)?
             }
+            (
+                Test::Has { first, source, second },
+                Operator::And | Operator::Not | Operator::Optional,
+            ) => self.has(written, first, source, second.as_ref())?,
             (Test::Has { first, source, second }, _) => {
                 let term = self.owns_from(written, &first.name, second.is_some())?;
                 (self.with_source(term, source)?, Shape { shows_source: true, ..Shape::default() })
@@ -96,7 +101,12 @@ impl Lowering<'_> {
         Ok((term.labelled(&self.place(written.span)), shape))
     }
 
-    fn compare(&self, left: &Ref, how: Comparison, right: &query::Operand) -> Result<(Term, Shape)> {
+    fn compare(
+        &self,
+        left: &Ref,
+        how: Comparison,
+        right: &query::Operand,
+    ) -> Result<(Term, Shape)> {
         let left = self.half(left, self.scope)?.0;
         let (term, is_negated) = match (how, right) {
             (Comparison::Contains, query::Operand::Text(text)) => match text.strip_prefix('!') {
@@ -161,7 +171,9 @@ impl Lowering<'_> {
         };
         let term = match (written.operator, asks_for_root) {
             (Operator::Not, false) | (Operator::And, true) => term.not(),
-            (Operator::Optional, true) => return self.refuse(written.span, "`#0` can't be optional"),
+            (Operator::Optional, true) => {
+                return self.refuse(written.span, "`#0` can't be optional");
+            }
             (Operator::Optional, false) => term.optional(),
             _ => term,
         };

@@ -45,8 +45,8 @@ pub struct TextQuery {
 }
 
 impl TextQuery {
-    /// The steps that a search may take unless [`TextQuery::with_budget`] says otherwise. It is enough to
-    /// list a million entities.
+    /// The steps that a search may take unless [`TextQuery::with_budget`] says otherwise. It is enough for
+    /// several hundred thousand results.
     pub const DEFAULT_BUDGET: u64 = 10_000_000;
 
     /// Names are sought in `scope` and its ancestors first. An error names the column at fault.
@@ -56,7 +56,8 @@ impl TextQuery {
 
     /// The same, with another [budget](motes_core::QueryBuilder::budget) for each search.
     pub fn with_budget(world: &mut World, scope: Entity, text: &str, steps: u64) -> Result<Self> {
-        let (terms, shapes): (Vec<_>, _) = Lowering { world, scope, text }.query()?.into_iter().unzip();
+        let (terms, shapes): (Vec<_>, _) =
+            Lowering { world, scope, text }.query()?.into_iter().unzip();
         Ok(Self { query: world.query().terms(terms).budget(steps).build()?, shapes })
     }
 

@@ -47,30 +47,43 @@ fn traits_decide_where_a_term_looks() {
     );
     check(console, "Tide", &["#0"]);
     check(console, "(Gear, Ahead), Tide", &["tug"]);
-    console.refuses(r#"query "(Gear, tug)""#, "tug is not a child of Gear");
+    console.refuses(r#"query "(Gear, tug)""#, "children of Gear, and tug is not one");
 }
 
 #[test]
-fn what_needs_a_join_is_refused_with_its_column() {
+fn joins_chains_and_kinds() {
     let console = &mut Console::new();
     console.run("new Skiff; add Skiff (IsA, Boat); new gig; add gig (IsA, Skiff)");
     console.run("new Anchored; add Anchored (IsA, Moored); add roads Anchored");
+    check(console, "(IsA, Boat)", &["Skiff", "gig", "harbour.tug"]);
+    check(console, "(IsA, Boat|self)", &["Skiff", "harbour.tug"]);
+    check(console, "Moored", &["harbour.tug", "roads"]);
+    check(console, "Moored|self", &["harbour.tug"]);
+    check(console, "ChildOf($boat, $this), Moored($boat)", &["harbour"]);
+    check(console, "Moored, !{ ChildOf($part, $this) }", &["roads"]);
+    check(console, "$this == gig || $this ~= \"ROAD\"", &["gig", "roads"]);
+}
+
+#[test]
+fn an_invalid_query_is_refused_with_its_column() {
+    let console = &mut Console::new();
     for (query, mention) in [
-        ("Spot, Squid", "column 7 of the query: unknown name `Squid`"),
+        ("Spot, Spit", "column 7 of the query: unknown name `Spit`; did you mean `Spot`?"),
+        ("Spot(lighter)", "did you mean `harbour.lighter`?"),
         ("Spot,, Crew", "column 6"),
-        ("Spot,\nCrew || Tows", "line 2, column 1 of the query: `||`"),
-        ("Spot, (Tows, $x)", "column 14 of the query: variables"),
-        ("Spot, !{ Crew }", "`!{ ... }`"),
-        ("$this == roads", "comparisons"),
-        ("and|Boat", "`and|`"),
-        ("Spot(*)", "column 6"),
-        ("Crew.hands", "members"),
-        ("Spot, Crew(up Tows), Spot", "column 7 of the query: Crew can't be sought upwards"),
-        ("(IsA, Boat)", "`Boat|self`"),
-        ("Moored", "`Moored|self`"),
+        ("Spot,\nCrew || Tows(roads)", "line 2, column 9 of the query: the terms of a `||` chain"),
+        ("Spot, !{ Crew, $this == $x }", "column 16 of the query: no earlier term binds $x"),
+        ("Spot($_x)", "column 6"),
+        ("[in] and|Boat", "no value"),
+        ("(Crew.hands, *)", "not an entity"),
+        ("Spot, Crew(up Tows), Spot", "column 7 of the query: Tows can't be walked up"),
     ] {
         console.refuses(&format!("query ```{query}```"), mention);
     }
-    check(console, "(IsA, Boat|self)", &["Skiff", "harbour.tug"]);
-    check(console, "Moored|self", &["harbour.tug"]);
+}
+
+#[test]
+fn a_runaway_join_ends_with_an_error() {
+    let query = "!Spot($a), !Spot($b), !Spot($c), !Spot($d)";
+    Console::new().refuses(&format!("query ```{query}```"), "budget");
 }

@@ -300,7 +300,9 @@ impl Model {
         let mut originals = vec![base];
         let mut next = 0;
         while let Some(&parent) = originals.get(next) {
-            require(parent != instance)?;
+            if parent == instance {
+                return require(!self.is_prefab(base));
+            }
             originals.extend(self.sources(parent, CHILD_OF));
             next += 1;
         }
