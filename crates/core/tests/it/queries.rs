@@ -101,7 +101,7 @@ fn a_term_taken_from_a_field_only_filters() -> Result<()> {
     world.spawn((Hull(1), Speed(2)))?;
     world.spawn((Hull(3), Speed(4), Asleep))?;
     <&mut Speed>::terms(&mut terms);
-    let mut query = world.query::<&Hull>().term(terms[0]).build()?;
+    let mut query = world.query::<&Hull>().terms(terms).build()?;
     assert_eq!(query.rows(&world)?.iter().map(|hull| hull.0).sum::<i32>(), 4);
     Ok(())
 }
@@ -152,11 +152,11 @@ fn terms_that_make_no_sense_are_refused() -> Result<()> {
     let (dead, hull) = (world.spawn(())?, Term::new(id::<Hull>()));
     world.despawn(dead)?;
     let mut build =
-        |terms: &[Term]| terms.iter().fold(world.query::<()>(), |q, &t| q.term(t)).build();
-    refused(build(&[hull.source(dead)]), ErrorKind::Dead, "not alive");
-    refused(build(&[hull.up(id::<Likes>())]), ErrorKind::Invalid, "Likes is not Traversable");
-    refused(build(&[hull.up(IS_A)]), ErrorKind::Invalid, "Hull is not marked Inherit");
-    refused(build(&[hull.cascade(CHILD_OF); 2]), ErrorKind::Invalid, "only one cascade");
-    refused(build(&[hull; MAX_TERMS + 1]), ErrorKind::Limit, "at most");
+        |terms: &[Term]| world.query::<()>().terms(terms.to_vec()).build();
+    refused(build(&[hull.clone().source(dead)]), ErrorKind::Dead, "not alive");
+    refused(build(&[hull.clone().up(id::<Likes>())]), ErrorKind::Invalid, "Likes is not Traversable");
+    refused(build(&[hull.clone().up(IS_A)]), ErrorKind::Invalid, "Hull is not marked Inherit");
+    refused(build(&vec![hull.clone().cascade(CHILD_OF); 2]), ErrorKind::Invalid, "only one cascade");
+    refused(build(&vec![hull; MAX_TERMS + 1]), ErrorKind::Limit, "at most");
     Ok(())
 }

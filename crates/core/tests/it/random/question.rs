@@ -53,9 +53,9 @@ impl Question {
     }
 
     pub(super) fn term(self, handles: &Handles) -> Term {
-        let term = Term::new(handles.id(self.item));
-        let term = self.source.map_or(term, |source| term.source(handles.of(source)));
-        let term = self.up.map_or(term, |up| term.up(handles.of(up)));
+        let term = Term::new(handles.id(self.item)).exact().direct();
+        let term = self.source.into_iter().fold(term, |term, it| term.source(handles.of(it)));
+        let term = self.up.into_iter().fold(term, |term, up| term.up(handles.of(up)));
         let term = if self.own { term.own() } else { term };
         match self.operator {
             Operator::And => term,
@@ -68,7 +68,8 @@ impl Question {
     fn places(self, model: &Model, source: Key) -> Vec<(Key, bool)> {
         let with_bases = |key| model.lineage(key, IS_A).into_iter().map(move |k| (k, k != key));
         let Some(up) = self.up else {
-            return with_bases(source).take(if self.own { 1 } else { usize::MAX }).collect();
+            let is_own = self.own || self.item.first == ANY;
+            return with_bases(source).take(if is_own { 1 } else { usize::MAX }).collect();
         };
         let above = model.lineage(source, up).into_iter().skip(1).flat_map(with_bases);
         self.own.then_some((source, false)).into_iter().chain(above).collect()
