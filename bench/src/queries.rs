@@ -1,7 +1,7 @@
 //! Queries over relationships, on the two peers that have them. Each costs nanoseconds per result.
 //!
 //! Motes keeps a query's results until something that they depend on changes. So each query is timed in
-//! a world that stays as it is, and in one where a matching entity moves to another table before every
+//! a world that stays as it is, and in one where an entity that it reads moves to another table before every
 //! run. Flecs gets its best of each cache kind, order of terms and storage of the pairs.
 
 use crate::data::{Pos, peek, pos};
@@ -64,7 +64,7 @@ struct Scene {
     /// Who has which tag or pair, in order.
     facts: Vec<(Node, Node, Option<Node>)>,
     placed: Vec<Node>,
-    /// A matching entity, which is moved.
+    /// An entity that the query reads, which is moved.
     mover: Node,
     /// The relationships that Flecs may store without fragmenting.
     links: Vec<Node>,
@@ -172,7 +172,7 @@ fn upwards() -> Scene {
     let (parents, children) = (scene.placed(COUNT / 10), scene.some(COUNT));
     scene.relate(&children, "ChildOf", &parents);
     scene.texts = vec![("[in] Pos(up)", 0)];
-    Scene { mover: children[0], is_up: true, ..scene }
+    Scene { is_up: true, ..scene }
 }
 
 fn prefabs() -> Scene {
@@ -256,11 +256,17 @@ fn neighbours(by: &'static str, size: usize) -> Scene {
 
 /// The best time of a pass per result. A pass gives the sum of what it read, and how many results.
 fn per_result(mut pass: impl FnMut(bool) -> (u64, u64)) -> Sample {
-    let (sum, count) = pass(true);
-    let group = (20_000 / count.max(1)).clamp(1, 100) * 2;
-    let mut passes = || (0..group).for_each(|at| _ = black_box(pass(at % 2 == 1)));
-    let best = (0..6).map(|_| time(&mut passes)).fold(f64::INFINITY, f64::min);
-    Some((best / (group * count) as f64, sum ^ count << 40))
+    let mut first = (0, 0);
+    let mut best = time(|| first = pass(true));
+    let (sum, count) = first;
+    // Some of the choices that Flecs is given take seconds. One pass rules those out.
+    if best < 50e6 {
+        let group = (1000 / count).clamp(1, 50) * 2;
+        let mut passes = || (0..group).for_each(|at| _ = black_box(pass(at % 2 == 1)));
+        let samples = if best < 2e6 { 30 } else { 3 };
+        best = (0..samples).map(|_| time(&mut passes) / group as f64).fold(best, f64::min);
+    }
+    Some((best / count as f64, sum ^ count << 40))
 }
 
 struct Hub;

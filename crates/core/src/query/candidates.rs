@@ -1,8 +1,8 @@
 //! The tables in which a query's `$this` can be.
 
-use super::plan::{Plan, Step};
+use super::plan::Plan;
 use super::term::Operator;
-use crate::storage::{Store, Table, TableFlags, TableIdx, Traits};
+use crate::storage::{InfoIdx, Store, Table, TableFlags, TableIdx, Traits};
 
 /// They are worked out when they are first asked for, since many queries start from a relationship.
 #[derive(Default)]
@@ -13,15 +13,43 @@ pub(super) struct Candidates {
     tables_seen: Option<usize>,
 }
 
-fn may_match(plan: &Plan, store: &Store, table: &Table) -> bool {
-    let allows = |step: &Step| match (step.table_id(), step.operator) {
-        (Some(info), Operator::And) => {
-            table.has(info) || (step.reads_own_bases() && table.is(TableFlags::HAS_BASE))
+/// What a plan asks of a table.
+struct Sieve {
+    skipped: TableFlags,
+    /// Each id, and the flag that stands in for it if it can be inherited.
+    required: Vec<(InfoIdx, TableFlags)>,
+    excluded: Vec<InfoIdx>,
+}
+
+impl Sieve {
+    fn new(plan: &Plan, store: &Store) -> Self {
+        let (mut required, mut excluded) = (Vec::new(), Vec::new());
+        for (step, info) in plan.steps.iter().filter_map(|step| Some((step, step.table_id()?))) {
+            match step.operator {
+                Operator::And if step.reads_own_bases() => {
+                    required.push((info, TableFlags::HAS_BASE))
+                }
+                Operator::And => required.push((info, TableFlags::empty())),
+                Operator::Not if !store.info(info).has(Traits::CAN_TOGGLE) => excluded.push(info),
+                _ => {}
+            }
         }
-        (Some(info), Operator::Not) => !table.has(info) || store.info(info).has(Traits::CAN_TOGGLE),
-        _ => true,
-    };
-    !table.is(plan.hidden | TableFlags::RETIRED) && plan.steps.iter().all(allows)
+        Self { skipped: plan.hidden | TableFlags::RETIRED, required, excluded }
+    }
+
+    /// Takes the rarest id that `$this` must own off the list, and returns its tables.
+    fn take_rarest<'w>(&mut self, store: &'w Store) -> Option<&'w [TableIdx]> {
+        let owned = (0..self.required.len()).filter(|&at| self.required[at].1.is_empty());
+        let rarest = owned.min_by_key(|&at| store.info(self.required[at].0).tables().len())?;
+        Some(store.info(self.required.swap_remove(rarest).0).tables())
+    }
+
+    #[inline]
+    fn passes(&self, table: &Table) -> bool {
+        !table.is(self.skipped)
+            && self.required.iter().all(|&(info, instead)| table.has(info) || table.is(instead))
+            && !self.excluded.iter().any(|&info| table.has(info))
+    }
 }
 
 impl Candidates {
@@ -31,27 +59,54 @@ impl Candidates {
     }
 
     pub(super) fn update(&mut self, plan: &Plan, store: &Store) -> &[TableIdx] {
-        let known = self.tables.len();
-        let matches = |table: &TableIdx| may_match(plan, store, store.table(*table));
-        match self.tables_seen.replace(store.new_tables().len()) {
-            Some(seen) => {
-                self.tables.extend(store.new_tables()[seen..].iter().copied().filter(matches))
+        let (known, made) = (self.tables.len(), store.new_tables());
+        let seen = self.tables_seen.replace(made.len());
+        if seen == Some(made.len()) {
+            return &self.tables;
+        }
+        let mut sieve = Sieve::new(plan, store);
+        let listed = seen.map(|seen| &made[seen..]).or_else(|| sieve.take_rarest(store));
+        let passes = |&table: &TableIdx| sieve.passes(store.table(table));
+        match listed {
+            Some(tables) => {
+                self.tables.reserve(tables.len());
+                self.tables.extend(tables.iter().copied().filter(passes));
             }
-            None => match rarest_tables(plan, store) {
-                Some(tables) => self.tables.extend(tables.iter().copied().filter(matches)),
-                None => self.tables.extend(store.tables().filter(matches)),
-            },
+            None => self.tables.extend(store.tables().filter(passes)),
         }
         if self.tables.len() > known {
-            store.sort_tables(&mut self.tables);
+            sort_tables(store, &mut self.tables);
         }
         &self.tables
     }
 }
 
-/// The tables of the rarest id that `$this` must own.
-fn rarest_tables<'w>(plan: &Plan, store: &'w Store) -> Option<&'w [TableIdx]> {
-    let required = plan.steps.iter().filter(|s| s.operator == Operator::And && s.stays_in_row());
-    let lists = required.filter_map(Step::table_id).map(|info| store.info(info).tables());
-    lists.min_by_key(|tables| tables.len())
+/// The same as [`Store::sort_tables`], in linear time: keys are hashes, so their top bits nearly sort them.
+fn sort_tables(store: &Store, tables: &mut [TableIdx]) {
+    if tables.len() < 32 {
+        return store.sort_tables(tables);
+    }
+    let bits = tables.len().ilog2() + 2;
+    let rank = |table: TableIdx| {
+        let (is_local, key) = store.table(table).order();
+        u128::from(is_local) << 96 | u128::from(key) << 32 | u128::from(table.0)
+    };
+    let bucket = |rank: u128| (rank >> (97 - bits)) as usize;
+    let ranks: Vec<_> = tables.iter().map(|&table| rank(table)).collect();
+    let mut starts = vec![0u32; 1 << bits];
+    ranks.iter().for_each(|&rank| starts[bucket(rank)] += 1);
+    starts.iter_mut().fold(0, |sum, start| sum + std::mem::replace(start, sum));
+    let mut sorted = vec![0; ranks.len()];
+    for rank in ranks {
+        let start = &mut starts[bucket(rank)];
+        let mut at = *start as usize;
+        *start += 1;
+        // What lies before the bucket is smaller, or not yet filled and so zero.
+        while at > 0 && sorted[at - 1] > rank {
+            sorted[at] = sorted[at - 1];
+            at -= 1;
+        }
+        sorted[at] = rank;
+    }
+    tables.iter_mut().zip(sorted).for_each(|(table, rank)| *table = TableIdx(rank as u32));
 }

@@ -116,10 +116,10 @@ fn check_walk(world: &World, term: &Term, first: Option<Entity>) -> Result<()> {
     let has = |entity, name| world.store.traits_of(entity).contains(name);
     match (term.up.map(|up| up.find(world)), first) {
         (Some(up), _) if !has(up, Traits::TRAVERSABLE) => {
-            invalid(format!("{} can't be walked up: it is not Traversable", world.path(up)))
+            invalid(format!("{} is not Traversable, so it can't be walked up", world.path(up)))
         }
         (Some(IS_A), Some(first)) if !has(first, Traits::INHERIT) => invalid(format!(
-            "{} can't be sought in bases: it is not marked Inherit",
+            "{} is not marked Inherit, so it can't be sought in bases",
             world.path(first)
         )),
         _ => Ok(()),

@@ -108,7 +108,7 @@ impl<'q, 'w> Join<'q, 'w> {
     }
 
     /// Goes on to the next result, and returns whether there is one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance(&mut self) -> Result<bool> {
         let mut next = std::mem::take(&mut self.is_fresh).then_some(0);
         let ops = self.ops;

@@ -6,7 +6,7 @@
 use super::candidates::Candidates;
 use super::index::{estimate, has_index};
 use super::plan::{Ask, Half, Plan, Reflexive, Step, Subject, THIS, Var, Vars, each_of, only};
-use super::term::Operator;
+use super::term::{Operator, Yield};
 use crate::storage::{InfoIdx, Store, TableFlags, Traits};
 
 /// Where a scan gets its entities.
@@ -61,7 +61,23 @@ pub(super) struct Program {
     pub(super) uses_tables: bool,
 }
 
+/// What a program is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    /// All results, with what each term matched.
+    Matches,
+    /// All results, with what the typed fields matched.
+    Rows,
+    /// The same, for a given `$this` in one of the candidate tables.
+    Table,
+    /// The results for any given `$this`.
+    Entity,
+}
+
 struct Planner<'a> {
+    purpose: Purpose,
+    /// `$this` is known to be in one of the candidate tables.
+    is_sieved: bool,
     plan: &'a Plan,
     store: &'a Store,
     candidates: &'a mut Candidates,
@@ -79,18 +95,20 @@ fn places(waiting: Waiting) -> impl Iterator<Item = usize> + Clone {
 }
 
 impl Program {
-    /// Plans a run in which these variables are bound, besides the plan's inputs.
     pub(super) fn plan(
         &mut self,
         plan: &Plan,
         store: &Store,
         candidates: &mut Candidates,
-        bound: Vars,
+        purpose: Purpose,
     ) {
         self.ops.clear();
         self.uses_tables = false;
-        let bound = bound | plan.given();
-        let mut planner = Planner { plan, store, candidates, program: self, bound };
+        let has_this = matches!(purpose, Purpose::Table | Purpose::Entity);
+        let bound = plan.given() | if has_this { only(THIS) } else { 0 };
+        let is_sieved = purpose == Purpose::Table;
+        let mut planner =
+            Planner { purpose, is_sieved, plan, store, candidates, program: self, bound };
         if let Some(cascade) = plan.cascade.as_ref().filter(|it| bound & only(it.variable) == 0) {
             let clauses = plan.outer.iter().copied().filter(|&clause| planner.is_ready(clause));
             let about = |&clause: &usize| planner.free_subject(clause) == Some(cascade.variable);
@@ -200,7 +218,7 @@ impl Planner<'_> {
         let is_any_table = variable == THIS && index == Index::Everything;
         let index = if is_any_table { Index::Tables } else { index };
         if index == Index::Tables {
-            self.program.uses_tables = true;
+            (self.program.uses_tables, self.is_sieved) = (true, true);
             self.candidates.update(self.plan, self.store);
         }
         self.push(Op::Scan { variable, index, by_depth });
@@ -216,7 +234,7 @@ impl Planner<'_> {
         let is_bound = clause.mentions & !self.bound == 0;
         match steps {
             [] => self.emit_scope(&clause.inner),
-            [step] if step.subject == Subject::Nothing => {}
+            [step] if step.subject == Subject::Nothing || self.is_settled(step) => {}
             [step] if is_bound && step.names_one_id() && step.subject != Subject::Anyone => {
                 let at = clause.steps.start;
                 self.push(self.sharing(step).map_or(Op::Probe(at), |it| Op::Recall(at, it)));
@@ -236,6 +254,14 @@ impl Planner<'_> {
         if let Some(skip) = skip {
             self.program.ops[skip] = Op::Skip { clause: at, to: self.program.ops.len() };
         }
+    }
+
+    /// Whether the choice of tables has answered a step, and nobody asks what it matched.
+    fn is_settled(&self, step: &Step) -> bool {
+        let is_plain = |info| !self.store.info(info).has(Traits::CAN_TOGGLE);
+        (self.is_sieved && self.purpose != Purpose::Matches && step.yields == Yield::Nothing)
+            && step.table_id().is_some_and(is_plain)
+            && !step.reads_own_bases()
     }
 
     fn sharing(&self, step: &Step) -> Option<Shared> {

@@ -83,7 +83,7 @@ impl Results {
                 shared |= u64::from(!is_per_row || found.owner != entities[0]) << at;
             }
         }
-        self.slots.extend(Slot::all_of(join));
+        Slot::all_of(join).for_each(|slot| self.slots.push(slot));
         self.runs.push(Run {
             entities: entities.as_ptr(),
             first: self.len,
@@ -98,7 +98,7 @@ impl Results {
     #[inline]
     pub(super) fn push_row(&mut self, join: &Join<'_, '_>) -> bool {
         let entity = join.values()[THIS as usize];
-        self.slots.extend(Slot::all_of(join));
+        Slot::all_of(join).for_each(|slot| self.slots.push(slot));
         self.len += 1;
         let place = self.places.get_mut(entity.index());
         let is_first = *place == 0;

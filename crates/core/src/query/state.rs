@@ -3,8 +3,8 @@
 use super::builder::Description;
 use super::candidates::Candidates;
 use super::join::{Join, Scratch};
-use super::plan::{Plan, THIS, Vars, only};
-use super::planner::Program;
+use super::plan::Plan;
+use super::planner::{Program, Purpose};
 use super::results::{Results, Slot};
 use super::validity::{is_uniform, is_volatile, list_sources};
 use super::{check, lower};
@@ -23,7 +23,8 @@ pub(crate) struct QueryState {
     candidates: Candidates,
     /// The program that single rows came from.
     program: Program,
-    /// The one for a given `$this`, if it is planned. Whole tables use it for their first row.
+    /// Those for the first row of a whole table, and for any one entity, once they are planned.
+    for_table: Option<Program>,
     for_one: Option<Program>,
     scratch: Scratch,
     /// The versions of all that single rows were picked from, and room for the next such list.
@@ -45,6 +46,7 @@ impl QueryState {
             description,
             candidates: Candidates::default(),
             program: Program::default(),
+            for_table: None,
             for_one: None,
             scratch: Scratch::default(),
             sources: Default::default(),
@@ -88,7 +90,7 @@ impl QueryState {
             return Ok(());
         }
         self.candidates.forget();
-        self.for_one = None;
+        (self.for_table, self.for_one) = (None, None);
         self.forget_results();
         Ok(())
     }
@@ -111,9 +113,10 @@ impl QueryState {
 
     /// Returns false if a row has several results, which whole tables can't hold in the right order.
     fn collect_runs(&mut self, world: &World) -> Result<bool> {
-        let Self { plan, candidates, for_one, scratch, results, description, sources, .. } = self;
+        let Self { plan, candidates, for_table, scratch, results, description, sources, .. } = self;
         let store = &world.store;
-        let ops = &for_one.get_or_insert_with(|| planned(plan, store, candidates, only(THIS))).ops;
+        let ops =
+            &for_table.get_or_insert_with(|| planned(plan, store, candidates, Purpose::Table)).ops;
         let tables = candidates.update(plan, store);
         let mut join = Join::new(world, (plan, ops, tables), scratch, description.budget);
         sources[0].clear();
@@ -135,7 +138,7 @@ impl QueryState {
 
     fn collect_rows(&mut self, world: &World) -> Result<()> {
         let Self { plan, candidates, program, scratch, results, description, .. } = self;
-        program.plan(plan, &world.store, candidates, 0);
+        program.plan(plan, &world.store, candidates, Purpose::Rows);
         let parts = (&*plan, &program.ops[..], &candidates.tables[..]);
         let mut join = Join::new(world, parts, scratch, description.budget);
         let needs_distinct = plan.writes() && !plan.lends;
@@ -165,7 +168,7 @@ impl QueryState {
     /// The plan, and its program for the world as it is.
     pub(super) fn program(&mut self, world: &World) -> Result<(&Plan, Program)> {
         self.replan(world)?;
-        Ok((&self.plan, planned(&self.plan, &world.store, &mut self.candidates, 0)))
+        Ok((&self.plan, planned(&self.plan, &world.store, &mut self.candidates, Purpose::Matches)))
     }
 
     /// Starts a search that neither uses the kept results nor adds to them.
@@ -173,7 +176,7 @@ impl QueryState {
         self.replan(world)?;
         // The kept rows are checked against the program that they came from.
         self.sources[0].clear();
-        self.program.plan(&self.plan, &world.store, &mut self.candidates, 0);
+        self.program.plan(&self.plan, &world.store, &mut self.candidates, Purpose::Matches);
         let parts = (&self.plan, &self.program.ops[..], &self.candidates.tables[..]);
         Ok(Join::new(world, parts, &mut self.scratch, self.description.budget))
     }
@@ -186,7 +189,8 @@ impl QueryState {
         if plan.variables.len() > 1 {
             *for_one = None;
         }
-        let ops = &for_one.get_or_insert_with(|| planned(plan, store, candidates, only(THIS))).ops;
+        let ops =
+            &for_one.get_or_insert_with(|| planned(plan, store, candidates, Purpose::Entity)).ops;
         let mut join = Join::new(world, (plan, ops, &[]), scratch, description.budget);
         join.restart(entity);
         Ok(join.advance()?.then_some(join))
@@ -205,9 +209,9 @@ impl QueryState {
     }
 }
 
-fn planned(plan: &Plan, store: &Store, candidates: &mut Candidates, bound: Vars) -> Program {
+fn planned(plan: &Plan, store: &Store, candidates: &mut Candidates, purpose: Purpose) -> Program {
     let mut program = Program::default();
-    program.plan(plan, store, candidates, bound);
+    program.plan(plan, store, candidates, purpose);
     program
 }
 

@@ -151,12 +151,19 @@ fn terms_that_make_no_sense_are_refused() -> Result<()> {
     let mut world = World::new();
     let (dead, hull) = (world.spawn(())?, Term::new(id::<Hull>()));
     world.despawn(dead)?;
-    let mut build =
-        |terms: &[Term]| world.query::<()>().terms(terms.to_vec()).build();
+    let mut build = |terms: &[Term]| world.query::<()>().terms(terms.to_vec()).build();
     refused(build(&[hull.clone().source(dead)]), ErrorKind::Dead, "not alive");
-    refused(build(&[hull.clone().up(id::<Likes>())]), ErrorKind::Invalid, "Likes is not Traversable");
+    refused(
+        build(&[hull.clone().up(id::<Likes>())]),
+        ErrorKind::Invalid,
+        "Likes is not Traversable",
+    );
     refused(build(&[hull.clone().up(IS_A)]), ErrorKind::Invalid, "Hull is not marked Inherit");
-    refused(build(&vec![hull.clone().cascade(CHILD_OF); 2]), ErrorKind::Invalid, "only one cascade");
+    refused(
+        build(&vec![hull.clone().cascade(CHILD_OF); 2]),
+        ErrorKind::Invalid,
+        "only one cascade",
+    );
     refused(build(&vec![hull; MAX_TERMS + 1]), ErrorKind::Limit, "at most");
     Ok(())
 }

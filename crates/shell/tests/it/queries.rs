@@ -76,7 +76,7 @@ fn an_invalid_query_is_refused_with_its_column() {
         ("Spot($_x)", "column 6"),
         ("[in] and|Boat", "no value"),
         ("(Crew.hands, *)", "not an entity"),
-        ("Spot, Crew(up Tows), Spot", "column 7 of the query: Tows can't be walked up"),
+        ("Spot, Crew(up Tows), Spot", "column 7 of the query: Tows is not Traversable"),
     ] {
         console.refuses(&format!("query ```{query}```"), mention);
     }

@@ -262,7 +262,7 @@ fn senseless_terms_are_refused() {
         (ore().source(var("x.hold")), "binds $x"),
         (Term::pair(CHILD_OF, var("this")), "Acyclic"),
         (Term::member(id::<Pilot>(), "cook", WILDCARD), "cook"),
-        (ore().up(id::<DockedTo>()).labelled("here"), "here: DockedTo can't be walked"),
+        (ore().up(id::<DockedTo>()).labelled("here"), "here: DockedTo is not Traversable"),
     ] {
         let (_, message) = refusal(world, [term]);
         assert!(message.contains(mention), "{message}");

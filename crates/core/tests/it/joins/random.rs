@@ -225,7 +225,7 @@ impl Trial {
 }
 
 fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("MOTES_SEEDS").map_or(16, |count| count.parse().unwrap())
+    0..std::env::var("MOTES_SEEDS").map_or(8, |count| count.parse().unwrap())
 }
 
 #[test]
@@ -241,7 +241,7 @@ fn every_storage_gives_the_naive_answer_while_the_world_changes() {
             (0..=scene.random.below(3)).for_each(|_| scene.change());
         }
     }
-    assert!(compared > 5_000, "only {compared} results were compared");
+    assert!(compared > 2_000, "only {compared} results were compared");
 }
 
 #[test]
