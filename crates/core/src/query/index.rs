@@ -57,8 +57,8 @@ pub(super) fn estimate(store: &Store, step: &Step, bound: Vars, most: u64) -> u6
         }
         _ => SOURCES_PER_TARGET.pow(2),
     };
-    own + step.up.map_or(0, sources)
-        + step.reads_own_bases().then(|| sources(Store::BASES)).unwrap_or(0)
+    let inherited = if step.reads_own_bases() { sources(Store::BASES) } else { 0 };
+    own + step.up.map_or(0, sources) + inherited
 }
 
 fn estimate_first(store: &Store, step: &Step, first: Entity, bound: Vars, most: u64) -> u64 {

@@ -102,21 +102,19 @@ impl World {
     /// Lists a base and the descendants that an instance gets copies of.
     fn list_originals(&mut self, change: &mut Change, base: Entity) -> Result<()> {
         let new_parent = change.target(CHILD_OF).unwrap_or_default();
-        let first = change.originals.len();
-        let mut next = first;
+        let mut next = change.originals.len();
         change.originals.push(Original {
             entity: base,
             parent: None,
             copy: Entity::NULL,
             has_more: false,
         });
+        // As in Flecs, only a prefab gives its children.
+        if !self.store.is(base, TableFlags::PREFAB) {
+            return Ok(());
+        }
         while let Some(&Original { entity, .. }) = change.originals.get(next) {
             if entity == change.to.entity || entity == new_parent {
-                // As in Flecs, an entity may inherit from an ancestor that is no prefab.
-                if !self.store.is(base, TableFlags::PREFAB) {
-                    change.originals.truncate(first + 1);
-                    return Ok(());
-                }
                 let (id, why) = (Id::pair(IS_A, base), "would contain a copy of itself");
                 return Err(self.refusal(ErrorKind::Cycle, change.to, id, base, why));
             }

@@ -102,6 +102,7 @@ fn a_type_whose_entity_an_observer_deletes_is_not_registered() -> Result<()> {
 fn what_needs_a_missing_default_or_clone_names_the_type() -> Result<()> {
     let mut world = World::new();
     let [ship, base, part] = named(&mut world, ["ship", "base", "base.part"]);
+    world.add(base, motes_core::builtin::PREFAB)?;
     refused(world.add(ship, id::<Unique>()), ErrorKind::Type, "Unique");
     for holder in [base, part] {
         world.set(holder, Unique(1))?;

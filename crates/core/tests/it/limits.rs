@@ -42,6 +42,7 @@ fn a_deep_hierarchy_is_walked_restored_and_deleted() -> Result<()> {
 fn a_deep_prefab_is_instantiated() -> Result<()> {
     on_a_small_stack(|world| {
         let (root, _) = chain(world, CHILD_OF, DEEP)?;
+        world.add(root, motes_core::builtin::PREFAB)?;
         let instance = world.spawn_with(&Spawn::new().base(root), ())?;
         assert_eq!(world.descendants(instance, CHILD_OF).count(), DEEP);
         Ok(())

@@ -8,6 +8,7 @@ use motes_core::{ErrorKind, On, Result, Spawn, Trait, World, id};
 fn a_local_entity_and_its_children_take_no_simulated_handle() -> Result<()> {
     let mut world = World::new();
     let [base, _] = named(&mut world, ["base", "base.spark"]);
+    world.add(base, motes_core::builtin::PREFAB)?;
     let smoke = world.spawn_with(&Spawn::new().local().base(base), ())?;
     world.spawn_with(&Spawn::new().parent(smoke), ())?;
     world.defer(|commands| commands.spawn_with(&Spawn::new().parent(smoke), ()))?;

@@ -56,6 +56,7 @@ fn with_each_fuse(operation: fn(&mut World, [Entity; 3]) -> Result<()>) -> Resul
             let mut world = World::new();
             give_traits::<Brittle>(&mut world, storage)?;
             let all = named(&mut world, ["base", "base.a", "base.b"]);
+            world.add(all[0], motes_core::builtin::PREFAB)?;
             for entity in all {
                 world.set(entity, (cargo(1), Brittle::default()))?;
                 world.add(entity, (id::<Brittle>(), all[1]))?;

@@ -114,6 +114,8 @@ fn children_are_prefabs_below_a_prefab_but_not_below_an_instance() -> Result<()>
 fn copies_keep_their_names_and_order_whatever_their_bases() -> Result<()> {
     let mut world = World::new();
     let [label, icon, menu, _] = named(&mut world, ["label", "icon", "menu", "icon.glyph"]);
+    world.add(icon, PREFAB)?;
+    world.add(menu, PREFAB)?;
     for (name, base) in [("title", label), ("logo", icon), ("footer", label)] {
         world.spawn_with(&Spawn::new().parent(menu).name(name).base(base), ())?;
     }
@@ -128,9 +130,11 @@ fn copies_keep_their_names_and_order_whatever_their_bases() -> Result<()> {
 fn a_prefab_on_reused_handles_gives_only_its_own_children() -> Result<()> {
     let mut world = World::new();
     let [first, _] = named(&mut world, ["first", "first.old"]);
+    world.add(first, PREFAB)?;
     let gone = instance_of(&mut world, first, "")?;
     world.despawn(gone)?;
     let [second, ..] = named(&mut world, ["second", "second.a", "second.b"]);
+    world.add(second, PREFAB)?;
     let ship = instance_of(&mut world, second, "ship")?;
     assert_eq!(paths(&world, world.children(ship)), ["ship.a", "ship.b"]);
     Ok(())
@@ -145,6 +149,7 @@ fn references_keep_their_targets_unless_they_follow_the_copy() -> Result<()> {
     in_each_storage(|world| {
         let follows = give_traits::<Likes>(world, &[Trait::FollowCopy])?;
         let [base, gun, keeps] = named(world, ["base", "base.gun", "keeps"]);
+        world.add(base, PREFAB)?;
         for (source, target) in [(base, gun), (gun, base)] {
             world.set(source, Mount(target))?;
             world.add(source, (follows, target))?;
@@ -162,12 +167,12 @@ fn references_keep_their_targets_unless_they_follow_the_copy() -> Result<()> {
 }
 
 #[test]
-fn an_instance_inside_its_own_base_gets_no_children_and_is_refused_in_a_prefab() {
+fn only_a_prefab_gives_children_and_so_refuses_an_instance_inside_it() {
     let mut world = World::new();
     let [base, gun] = named(&mut world, ["base", "base.gun"]);
     let heir = world.spawn_with(&Spawn::new().parent(gun).base(base), ()).unwrap();
     assert_eq!(world.children(heir).count(), 0);
-    world.add(base, motes_core::builtin::PREFAB).unwrap();
+    world.add(base, PREFAB).unwrap();
     refused(world.add(gun, (IS_A, base)), ErrorKind::Cycle, "copy of itself");
     let inside = Spawn::new().parent(gun).base(base);
     refused(world.spawn_with(&inside, ()), ErrorKind::Cycle, "copy of itself");
@@ -179,6 +184,7 @@ fn a_child_that_exists_takes_what_it_lacks_from_its_namesake() -> Result<()> {
     let errors = errors_of(&mut world);
     let needs = give_traits::<Likes>(&mut world, &[Trait::Acyclic])?;
     let [base, original, ship, gun] = named(&mut world, ["base", "base.gun", "ship", "ship.gun"]);
+    world.add(base, PREFAB)?;
     world.set(original, (Hull(1), Speed(1)))?;
     world.add(original, (needs, gun))?;
     world.set(gun, Hull(2))?;
@@ -193,6 +199,7 @@ fn a_child_that_exists_takes_what_it_lacks_from_its_namesake() -> Result<()> {
 fn copies_keep_a_component_whose_with_trait_was_deleted() -> Result<()> {
     in_each_storage(|world| {
         let [base, gun, tag] = named(world, ["base", "base.gun", "tag"]);
+        world.add(base, PREFAB)?;
         world.configure(id::<Hull>())?.add((WITH, tag))?;
         world.set(gun, Hull(1))?;
         world.remove(gun, tag)?;

@@ -10,6 +10,9 @@ pub(super) fn results(world: &World, shapes: &[Shape], matches: Matches<'_, '_>)
     Ok(format!("{{\"results\":[{}]}}", results.join(",")))
 }
 
+/// Gives one field's item in an array, unless it has none.
+type Item<'a> = &'a dyn Fn(&Shape, Option<Field<'_>>) -> Option<Result<String>>;
+
 struct Writer<'a> {
     world: &'a World,
     shapes: &'a [Shape],
@@ -55,18 +58,15 @@ impl Writer<'_> {
     fn fields(&self, result: &Match<'_>) -> Result<Vec<String>> {
         let terms = || self.shapes.iter().zip(result.fields());
         let mut arrays = Vec::new();
-        let mut add =
-            |key: &str,
-             unset: &str,
-             item: &dyn Fn(&Shape, Option<Field<'_>>) -> Option<Result<String>>| {
-                let mut items = Vec::new();
-                for (shape, field) in terms() {
-                    items.push(item(shape, field).unwrap_or_else(|| Ok(unset.into()))?);
-                    items.extend((0..shape.more_fields).map(|_| unset.into()));
-                }
-                arrays.push(format!("\"{key}\":[{}]", items.join(",")));
-                Result::<()>::Ok(())
-            };
+        let mut add = |key: &str, unset: &str, item: Item<'_>| {
+            let mut items = Vec::new();
+            for (shape, field) in terms() {
+                items.push(item(shape, field).unwrap_or_else(|| Ok(unset.into()))?);
+                items.extend((0..shape.more_fields).map(|_| unset.into()));
+            }
+            arrays.push(format!("\"{key}\":[{}]", items.join(",")));
+            Result::<()>::Ok(())
+        };
         let is_unset =
             |shape: &Shape, field: Option<Field<'_>>| field.is_none() && !shape.is_always_set;
         if self.shapes.iter().any(|shape| shape.can_be_unset) {

@@ -60,7 +60,7 @@ fn joins_chains_and_kinds() {
     check(console, "Moored", &["harbour.tug", "roads"]);
     check(console, "Moored|self", &["harbour.tug"]);
     check(console, "ChildOf($boat, $this), Moored($boat)", &["harbour"]);
-    check(console, "Moored, !{ ChildOf($part, $this) }", &["roads"]);
+    check(console, "Moored, !{ ChildOf($part, $this), ChildOf(_, $part) }", &["roads"]);
     check(console, "$this == gig || $this ~= \"ROAD\"", &["gig", "roads"]);
 }
 

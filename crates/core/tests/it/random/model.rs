@@ -297,12 +297,13 @@ impl Model {
     }
 
     fn copy_descendants(&mut self, instance: Key, base: Key) -> Outcome {
+        if !self.is_prefab(base) {
+            return Ok(());
+        }
         let mut originals = vec![base];
         let mut next = 0;
         while let Some(&parent) = originals.get(next) {
-            if parent == instance {
-                return require(!self.is_prefab(base));
-            }
+            require(parent != instance)?;
             originals.extend(self.sources(parent, CHILD_OF));
             next += 1;
         }
