@@ -8,7 +8,7 @@ use super::planner::{Index, Op, Shared};
 use super::seek::{Found, Seeker, Wanted, active, along_chain};
 use super::term::Operator;
 use crate::builtin::WILDCARD;
-use crate::storage::{Held, InfoIdx, Store, TableFlags, TableIdx, Traits};
+use crate::storage::{Held, InfoIdx, Place, Store, TableFlags, TableIdx, Traits};
 use crate::{Entity, Error, ErrorKind, Id, Result, World};
 use std::ops::Range;
 
@@ -205,14 +205,29 @@ impl<'q, 'w> Join<'q, 'w> {
     #[inline(always)]
     fn probe(&mut self, step: &Step) -> bool {
         let (store, source) = (self.store, self.source(step));
+        let is_own = step.up.is_none() && step.in_source && !step.reads_own_bases();
         match step.place {
-            Some(place) if step.up.is_none() && step.in_source && !step.reads_own_bases() => {
-                self.decide(step, active(store, source, step.id, place))
-            }
+            Some(place) if is_own => self.decide(step, active(store, source, step.id, place)),
+            _ if is_own => self.probe_own(step, source),
             _ => {
                 let found = self.probe_further(step, source);
                 self.decide(step, found)
             }
+        }
+    }
+
+    #[inline(always)]
+    fn id_and_place(&self, step: &Step) -> Option<(Id, Place)> {
+        let id = Wanted::new(step, Vars::MAX, self.values()).id(step)?;
+        Some((id, self.store.place(id)?))
+    }
+
+    /// For an id with variables.
+    #[inline(never)]
+    fn probe_own(&mut self, step: &Step, source: Entity) -> bool {
+        match self.id_and_place(step) {
+            Some((id, place)) => self.decide(step, active(self.store, source, id, place)),
+            None => self.decide(step, None),
         }
     }
 
@@ -233,8 +248,10 @@ impl<'q, 'w> Join<'q, 'w> {
         let (Some(place), Some(location)) = (step.place, store.locate(source)) else {
             return self.decide(step, None);
         };
-        if let Some(own) = step.in_source.then(|| active(store, source, step.id, place)).flatten() {
-            return self.decide(step, Some(own));
+        if step.in_source
+            && let own @ Some(_) = active(store, source, step.id, place)
+        {
+            return self.decide(step, own);
         }
         let key = match shared {
             Shared::ByTable => u64::from(location.table.0) + 1,
@@ -242,6 +259,12 @@ impl<'q, 'w> Join<'q, 'w> {
         };
         if self.recalled.is_empty() {
             self.recalled.resize(self.plan.steps.len(), (0, None));
+        }
+        // Most often the parent itself has it, which is quicker to see than to remember.
+        if let Shared::ByTarget(_) = shared
+            && let found @ Some(_) = active(store, Entity::from_bits(key), step.id, place)
+        {
+            return self.decide(step, found);
         }
         // No table has the key 0, and an entity without a target has no match.
         if self.recalled[at].0 != key {
@@ -285,10 +308,7 @@ impl<'q, 'w> Join<'q, 'w> {
         let store = self.store;
         let (id, place) = match step.place {
             Some(place) => (step.id, place),
-            None => {
-                let id = Wanted::new(step, Vars::MAX, self.values()).id(step)?;
-                (id, store.place(id)?)
-            }
+            None => self.id_and_place(step)?,
         };
         let is_inherited = store.info(place.info()).has(Traits::INHERIT);
         self.seeker.walker.search(store, (step, Some(id)), source, |owner, is_base| {

@@ -73,7 +73,7 @@ impl Results {
     }
 
     /// Adds a table, given a search that stands at the result of its first row.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_run(&mut self, table: TableIdx, entities: &[Entity], join: &Join<'_, '_>) {
         let mut shared = 0;
         for (at, &output) in join.plan.outputs.iter().enumerate() {

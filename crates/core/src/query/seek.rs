@@ -27,7 +27,7 @@ pub(super) struct Wanted {
 }
 
 impl Wanted {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(step: &Step, bound: Vars, values: &[Entity]) -> Self {
         let known = |half| match half {
             Half::Entity(entity) => Some(entity),
@@ -38,7 +38,7 @@ impl Wanted {
     }
 
     /// The id, if no half is free.
-    #[inline]
+    #[inline(always)]
     pub(super) fn id(self, step: &Step) -> Option<Id> {
         let id = match step.target {
             Some(_) => Id::pair(self.first?, self.target?),
@@ -326,6 +326,7 @@ impl Look<'_, '_> {
 }
 
 /// The match of a pair that a chain stands for. Only a chain of one pair has a value.
+#[inline(always)]
 pub(super) fn along_chain(store: &Store, owner: Entity, id: Id) -> Found<'_> {
     let direct = store.typed_by(id).and_then(|_| active(store, owner, id, store.place(id)?));
     direct.unwrap_or(Found { id, owner, held: Held::TAG })

@@ -39,7 +39,7 @@ impl Store {
     }
 
     /// What the entity itself holds of an id.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn owned(&self, entity: Entity, place: Place) -> Option<Held<'_>> {
         let at = self.locate(entity)?;
         match place {

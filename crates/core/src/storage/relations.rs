@@ -36,14 +36,19 @@ impl Store {
     }
 
     /// The first of [`Store::targets`].
-    #[inline]
+    #[inline(always)]
     pub(crate) fn target(&self, entity: Entity, of: InfoIdx) -> Option<Entity> {
         let info = self.info(of);
         if info.partitions() {
-            return self.targets(entity, of).next();
+            return self.target_in_table(entity, of);
         }
         let links = &info.side_for(entity)?.links;
         Some(self.at_index(links.end(links.first(End::Source, entity.index())?, End::Target)))
+    }
+
+    #[inline(never)]
+    fn target_in_table(&self, entity: Entity, of: InfoIdx) -> Option<Entity> {
+        self.targets(entity, of).next()
     }
 
     /// The parent of a live entity, or the null entity.
