@@ -45,7 +45,10 @@ impl Question {
         let by = if item.is(Trait::Inherit) { random.pick(&[CHILD_OF, IS_A]) } else { CHILD_OF };
         Self {
             operator: random.pick(&[Operator::And, Operator::Not, Operator::Optional]),
-            source: (!keys.is_empty() && random.one_in(6)).then(|| random.pick(keys)),
+            // An acyclic pair from an entity to itself would be refused.
+            source: (!keys.is_empty() && random.one_in(6))
+                .then(|| random.pick(keys))
+                .filter(|&source| item.target != Some(source)),
             own: random.one_in(4),
             up: random.one_in(4).then_some(by),
             ..Self::of(item)
