@@ -258,7 +258,7 @@ fn neighbours(by: &'static str, size: usize) -> Scene {
 fn per_result(mut pass: impl FnMut(bool) -> (u64, u64)) -> Sample {
     let mut first = (0, 0);
     let mut best = time(|| first = pass(true));
-    let (sum, count) = first;
+    let (sum, count) = Some(first).filter(|&(_, count)| count > 0)?;
     // Some of the choices that Flecs is given take seconds. One pass rules those out.
     if best < 50e6 {
         let group = (1000 / count).clamp(1, 50) * 2;
