@@ -4,7 +4,9 @@ use crate::data::{Component, *};
 use crate::peer::{Pass, Peer, Setter, count_event};
 use motes::reflect::json;
 use motes::script::{Naming, Scripts, Source};
-use motes::{Cascade, Entity, On, Prefab, Reflect, Scalar, Spawn, Term, Value, With, World, id, var};
+use motes::{
+    Cascade, Entity, On, Prefab, Reflect, Scalar, Spawn, Term, Value, With, World, id, var,
+};
 use std::any::Any;
 use std::ffi::{CStr, CString};
 
