@@ -254,6 +254,22 @@ impl<'a> Commands<'a> {
         self.push_with_id(entity, id.into(), World::modified);
     }
 
+    /// Queues [`World::toggle`].
+    pub fn toggle(&mut self, entity: Entity, id: impl Into<AnyId>, on: bool) {
+        self.push_with_id(entity, id.into(), move |world, entity, id| world.toggle(entity, id, on));
+    }
+
+    /// Queues [`World::clear`].
+    pub fn clear(&mut self, entity: Entity) {
+        self.push(entity, World::clear);
+    }
+
+    /// Queues [`World::set_name`].
+    pub fn set_name(&mut self, entity: Entity, name: impl Into<String>) {
+        let name = name.into();
+        self.push(entity, move |world, entity| world.set_name(entity, &name));
+    }
+
     /// Queues a *job*, which can do anything. Each of its operations is complete, with all its
     /// consequences, when it returns. A job's error goes to whoever started the outermost operation;
     /// in a system, to the error handler.

@@ -184,3 +184,22 @@ fn a_buffer_that_is_never_applied_drops_its_values() {
     drop(buffer);
     assert_eq!(Counted::live(), 0);
 }
+
+#[test]
+fn a_pending_entity_can_be_named_switched_and_cleared() -> Result<()> {
+    let mut world = World::new();
+    world.configure(id::<Speed>())?.trait_(motes_core::Trait::CanToggle)?;
+    let mut buffer = CommandBuffer::new();
+    let mut commands = buffer.commands();
+    let [tug, hulk] = [commands.spawn(Speed(4)), commands.spawn(Speed(1))];
+    commands.set_name(tug, "tug");
+    commands.toggle(tug, id::<Speed>(), false);
+    commands.set_name(hulk, "hulk");
+    commands.clear(hulk);
+    world.apply(&mut buffer)?;
+
+    let [tug, hulk] = ["tug", "hulk"].map(|name| world.lookup(name).unwrap());
+    assert_eq!((world.get(tug), world.is_on(tug, id::<Speed>())), (Some(&Speed(4)), false));
+    assert_eq!(world.ids(hulk), []);
+    Ok(())
+}
