@@ -219,7 +219,7 @@ fn scope() -> Scene {
 /// Spreads the entities over tables, by the bits of their numbers.
 fn spread(scene: &mut Scene, nodes: &[Node], tables: usize) {
     for bit in 0..10 {
-        let has_bit = (0..nodes.len()).filter(|at| at % tables >> bit & 1 != 0);
+        let has_bit = (0..nodes.len()).filter(|at| (at % tables) >> bit & 1 != 0);
         scene.tag(has_bit.map(|at| nodes[at]), &format!("Bit{bit}"));
     }
 }
@@ -303,7 +303,7 @@ fn motes(scene: Scene, how: How) -> Sample {
         None if scene.is_up => {
             run::<motes::Up<&Pos>>(world, terms, None, moved, how, |it| peek(&it))
         }
-        None => run::<&Pos>(world, terms, None, moved, how, |it| peek(it)),
+        None => run::<&Pos>(world, terms, None, moved, how, peek),
     }
 }
 
