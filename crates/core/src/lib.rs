@@ -13,6 +13,7 @@ mod error;
 mod fetch;
 mod id;
 pub mod path;
+pub mod persist;
 mod query;
 mod storage;
 mod system;

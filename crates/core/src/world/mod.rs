@@ -48,6 +48,7 @@ pub struct World {
     pub(crate) schedule: crate::system::Schedule,
     /// Tells worlds apart, for the queries and snapshots that belong to one.
     pub(crate) serial: u64,
+    pub(crate) persisted: crate::persist::Registry,
     types: register::Types,
     listeners: events::Listeners,
     /// The entities that have held themselves as an id, newest last.
@@ -77,6 +78,7 @@ impl World {
             flush: flush::Flush::default(),
             schedule: crate::system::Schedule::default(),
             serial: WORLDS.fetch_add(1, Ordering::Relaxed),
+            persisted: crate::persist::Registry::default(),
             types: register::Types::default(),
             listeners: events::Listeners::default(),
             singletons: Vec::new(),

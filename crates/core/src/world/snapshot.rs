@@ -4,6 +4,7 @@ use super::World;
 use super::despawn::Cleanup;
 use super::events::{Notice, Restoring};
 use crate::builtin::{self, DISABLED};
+use crate::persist::Copies;
 use crate::storage::types::{Value, ValueRef};
 use crate::storage::{Allocator, Image, Place, Ties, Traits};
 use crate::{Entity, Error, ErrorKind, Id, Result, Time};
@@ -26,6 +27,8 @@ pub struct Snapshot {
     /// What definitions hold that is simulation all the same.
     singletons: Vec<(Entity, Id, Option<Value>)>,
     switched_off: Vec<Entity>,
+    states: Copies,
+    redefinitions: u64,
 }
 
 impl Default for Snapshot {
@@ -38,6 +41,8 @@ impl Default for Snapshot {
             time: Time::default(),
             singletons: Vec::new(),
             switched_off: Vec::new(),
+            states: Copies::default(),
+            redefinitions: 0,
         }
     }
 }
@@ -74,6 +79,8 @@ impl World {
         }
         snapshot.switched_off.clear();
         snapshot.switched_off.extend(self.simulated_switches().filter(|&e| !self.is_enabled(e)));
+        snapshot.states.capture(self)?;
+        snapshot.redefinitions = self.persisted.redefinitions;
         snapshot.origin = Some((self.serial, self.types.simulated_changes));
         Ok(())
     }
@@ -167,8 +174,12 @@ impl World {
             Some((_, changes)) if changes != self.types.simulated_changes => {
                 return refuse("is older than the definition of a type on a simulated entity");
             }
+            Some(_) if snapshot.redefinitions != self.persisted.redefinitions => {
+                return refuse("is older than the update of a script");
+            }
             Some(_) => {}
         }
+        snapshot.states.check(self)?;
         let singleton = snapshot.singletons.iter().find(has_other_type).map(|held| held.0);
         if let Some(entity) = self.store.outdated_for(&snapshot.image).or(singleton) {
             return refuse(&format!("needs {}, which was deleted or redefined", self.path(entity)));
@@ -249,6 +260,7 @@ impl World {
                 snapshot.switched_off.contains(&entity).then_some(None),
             );
         }
+        snapshot.states.restore(self);
         let revived = self.listeners.subjects().filter(|&e| !e.is_local() && self.is_alive(e));
         revived.collect::<Vec<_>>().into_iter().for_each(|subject| self.connect_listeners(subject));
         Ok(outcome)
