@@ -176,6 +176,10 @@ impl Step {
         self.operator != Operator::Not && !self.is_once && has_choice
     }
 
+    pub(super) fn writes(&self) -> bool {
+        matches!(self.yields, Yield::Write(_))
+    }
+
     /// The type of the value that it hands out, and whether for writing.
     pub(crate) fn access(&self) -> Option<(TypeId, bool)> {
         match self.yields {
@@ -285,7 +289,7 @@ impl Plan {
     }
 
     pub(super) fn writes(&self) -> bool {
-        self.steps.iter().any(|step| matches!(step.yields, Yield::Write(_)))
+        self.steps.iter().any(Step::writes)
     }
 
     /// False if no term mentions `$this`, so that results have no entity.

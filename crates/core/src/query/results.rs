@@ -39,6 +39,7 @@ impl Slot {
 #[derive(Clone, Copy)]
 pub(crate) struct Run {
     pub(crate) entities: *const Entity,
+    pub(crate) table: TableIdx,
     /// How many results come before it.
     pub(crate) first: usize,
     pub(crate) len: usize,
@@ -86,6 +87,7 @@ impl Results {
         Slot::all_of(join).for_each(|slot| self.slots.push(slot));
         self.runs.push(Run {
             entities: entities.as_ptr(),
+            table,
             first: self.len,
             len: entities.len(),
             shared,

@@ -15,6 +15,8 @@ pub(crate) struct QueryState {
     world: u64,
     /// The store's version that `results` are for.
     version: Option<u64>,
+    /// The store's era in which the columns that `results` write were stamped.
+    era: u64,
     /// The store's epoch that `plan` is for.
     epoch: u64,
     pub(crate) plan: Plan,
@@ -41,6 +43,7 @@ impl QueryState {
             plan: lower::lower(world, &description)?,
             world: world.serial,
             version: None,
+            era: 0,
             epoch: world.store.epoch(),
             results: Results::default(),
             description,
@@ -56,10 +59,26 @@ impl QueryState {
     /// Makes `results` true of the world as it is.
     #[inline]
     pub(crate) fn refresh(&mut self, world: &World) -> Result<()> {
-        if self.version == Some(world.store.version()) && self.world == world.serial {
-            return Ok(());
+        if self.version != Some(world.store.version()) || self.world != world.serial {
+            self.rebuild(world)?;
         }
-        self.rebuild(world)
+        if self.era != world.store.era() {
+            self.stamp(&world.store);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn stamp(&mut self, store: &Store) {
+        self.era = store.era();
+        for step in self.plan.steps.iter().filter(|step| step.writes()) {
+            match step.table_id().filter(|_| self.results.rows.is_empty()) {
+                Some(info) => {
+                    self.results.runs.iter().for_each(|run| store.stamp_column(run.table, info));
+                }
+                None => store.stamp_all(step.id),
+            }
+        }
     }
 
     fn forget_results(&mut self) {
@@ -98,7 +117,7 @@ impl QueryState {
     fn rebuild(&mut self, world: &World) -> Result<()> {
         self.replan(world)?;
         let (store, is_volatile) = (&world.store, is_volatile(&self.plan));
-        self.version = None;
+        (self.version, self.era) = (None, 0);
         if is_uniform(&self.plan, store) && self.collect_runs(world)? {
             self.sources[0].clear();
         } else if is_volatile || self.sources_changed(store) {
@@ -205,6 +224,11 @@ impl QueryState {
     pub(crate) fn slots_of(&mut self, world: &World, entity: Entity) -> Result<Option<Vec<Slot>>> {
         let Some(join) = self.first_of(world, entity)? else { return Ok(None) };
         check_overlaps(&join, world)?;
+        let written = join.plan.steps.iter().filter(|step| step.writes());
+        for found in written.filter_map(|step| join.fields[step.field]) {
+            let place = world.store.place(found.id);
+            place.into_iter().for_each(|place| world.store.note_write(found.owner, place));
+        }
         Ok(Some(Slot::all_of(&join).collect()))
     }
 }

@@ -322,6 +322,7 @@ impl Store {
         let held = self.owned(entity, place).expect("the entity owns the id");
         let (ty, cell) = (held.ty().expect("the id has a value"), held.cell());
         assert!(value.is(ty), "the id holds {}", ty.name());
+        self.note_write(entity, place);
         // SAFETY: the cell holds a value of that type, and the store is borrowed exclusively. It is
         // initialised again before any user code runs.
         let old = unsafe {

@@ -1,5 +1,6 @@
 //! Arrays of one type that is known only at run time.
 
+use super::stamps::Stamp;
 use super::types::{Type, Value, ValueRef};
 use crate::{Error, ErrorKind, Result};
 use std::alloc::{self, Layout};
@@ -96,6 +97,7 @@ pub(super) struct Column {
     capacity: usize,
     needs_drop: bool,
     pub(super) is_copy: bool,
+    pub(super) written: Stamp,
     ty: Type,
 }
 
@@ -107,7 +109,8 @@ unsafe impl Sync for Column {}
 impl Column {
     pub(super) fn new(ty: Type) -> Self {
         let (size, needs_drop) = (ty.layout().size(), ty.needs_drop());
-        Self { data: dangling(&ty), size, capacity: 0, needs_drop, is_copy: ty.is_copy(), ty }
+        let (is_copy, written) = (ty.is_copy(), Stamp::default());
+        Self { data: dangling(&ty), size, capacity: 0, needs_drop, is_copy, written, ty }
     }
 
     #[inline]

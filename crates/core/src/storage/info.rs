@@ -1,6 +1,7 @@
 //! What the world knows about each id that is in use.
 
 use super::side::Side;
+use super::stamps::Stamp;
 use super::table::TableIdx;
 use super::types::Type;
 use crate::{Entity, Id};
@@ -79,6 +80,8 @@ pub(crate) struct Info {
     pub(super) tie: u32,
     /// Raised whenever its side stores change, other than in a value.
     pub(super) version: u64,
+    /// Stands for its side stores, and for all its columns at once.
+    pub(super) written: Stamp,
     /// The simulation's side stores, and the local ones.
     pub(super) sides: [Option<Box<Side>>; 2],
     /// The type of its values. Tags have none.
@@ -108,6 +111,7 @@ impl Info {
             listeners: 0,
             tie,
             version: 0,
+            written: Stamp::default(),
             sides: [None, None],
             data: None,
             id,

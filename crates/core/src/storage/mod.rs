@@ -18,6 +18,7 @@ mod read;
 mod registry;
 mod relations;
 mod side;
+mod stamps;
 mod table;
 mod tables;
 pub(crate) mod types;
@@ -69,6 +70,7 @@ pub(crate) struct Store {
     epoch: u64,
     /// The tables in order of creation, since the epoch began.
     new_tables: Vec<TableIdx>,
+    era: stamps::Stamp,
     pub(crate) caught: Caught,
 }
 

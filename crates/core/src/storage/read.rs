@@ -55,6 +55,7 @@ impl Store {
     #[inline]
     pub(crate) fn owned_mut(&mut self, entity: Entity, place: Place) -> Option<ValueMut<'_>> {
         let held = self.owned(entity, place)?;
+        self.note_write(entity, place);
         // SAFETY: the cell holds a value of that type, and the store is borrowed exclusively.
         Some(unsafe { ValueMut::from_raw(held.ty()?, held.cell()) })
     }
