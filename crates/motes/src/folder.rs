@@ -1,9 +1,14 @@
 //! The folder on disk that the shell's commands may write to.
 
-use crate::shell::Files;
+mod resources;
+
+pub use resources::ResourceFolder;
+
+use crate::shell::{Files, ResourceStorage};
 use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// Keeps the file names in the shell's commands inside a folder, and replaces files by renaming.
 #[derive(Clone, Debug)]
@@ -46,6 +51,10 @@ impl Files for RootFolder {
         new.write_all(contents)?;
         new.as_file().sync_all()?;
         new.persist(&path).map(drop).map_err(|failure| failure.error)
+    }
+
+    fn resource_storage(&self) -> Option<Arc<dyn ResourceStorage>> {
+        Some(Arc::new(ResourceFolder::new(".flecs/shell")))
     }
 }
 

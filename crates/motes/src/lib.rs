@@ -18,7 +18,7 @@ mod run;
 mod watch;
 
 #[cfg(all(feature = "shell", not(target_family = "wasm")))]
-pub use folder::RootFolder;
+pub use folder::{ResourceFolder, RootFolder};
 #[cfg(all(feature = "script", not(target_family = "wasm")))]
 pub use load::LoadScript;
 pub use motes_core::*;

@@ -44,6 +44,7 @@ mod val;
 pub use api::Scripts;
 pub use budget::{Budget, MAX_RUN_DEPTH};
 pub use function::{Call, Function, MAX_PARAMS, Param, TypedClosure};
+pub use lone::provisionally;
 pub use managed::{Declaration, MAX_VERSIONS, Naming, Script};
 pub use query_text::{TextQuery, query_terms};
 pub use run::Future;

@@ -1,5 +1,7 @@
 //! Expressions and calls that come from outside any script.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use motes_core::{Entity, Error, ErrorKind, Primitive, Result, Type, Value, World};
 use motes_syntax::{Diagnostic, Span};
 
@@ -51,13 +53,48 @@ pub(crate) fn evaluate(
         _ => Value::default_of(&ty).at(span),
     };
     if value.is_ok() {
-        unit.retire(world);
+        keep(world, unit);
     } else {
-        // What its `new` made goes again.
-        unit.abandon(world, Vec::new());
-        unit.release_all(world)?;
+        take_back(world, unit)?;
     }
     Ok(value?)
+}
+
+/// The expressions that have run within [`provisionally`].
+#[derive(Default)]
+struct Provisional(Option<Vec<Unit>>);
+
+/// Runs a step that evaluates expressions. If it fails or panics, the entities that their `new` made
+/// are deleted again.
+pub fn provisionally<T>(
+    world: &mut World,
+    step: impl FnOnce(&mut World) -> Result<T>,
+) -> Result<T> {
+    let outer = world.state_mut::<Provisional>().0.replace(Vec::new());
+    let result = catch_unwind(AssertUnwindSafe(|| step(world)));
+    let units = std::mem::replace(&mut world.state_mut::<Provisional>().0, outer);
+    for unit in units.into_iter().flatten().rev() {
+        if matches!(result, Ok(Ok(_))) {
+            keep(world, unit);
+        } else if let Err(error) = session(world, |world, _| take_back(world, unit)) {
+            world.report(error);
+        }
+    }
+    result.unwrap_or_else(|panic| resume_unwind(panic))
+}
+
+fn keep(world: &mut World, mut unit: Unit) {
+    if world.state_mut::<Provisional>().0.is_none() {
+        return unit.retire(world);
+    }
+    unit.halt(world);
+    world.state_mut::<Provisional>().0.get_or_insert_default().push(unit);
+}
+
+/// What an expression's `new` made goes again.
+fn take_back(world: &mut World, mut unit: Unit) -> Result<()> {
+    unit.abandon(world, Vec::new());
+    unit.release_all(world)
 }
 
 pub(crate) fn call(

@@ -98,6 +98,12 @@ fn follow(world: &World, from: Entity, step: &str) -> Result<Entity> {
     }
 }
 
+/// An id that is written with paths alone.
+pub(crate) fn id_at(world: &World, scope: Entity, text: &str) -> Option<Id> {
+    let plain = at_path(world, scope, text).ok().flatten().map(Id::of);
+    plain.or_else(|| pair_of_paths(world, scope, text))
+}
+
 /// A pair whose halves are no expressions: `(Tows, ../barge)` or `(Tows, *)`.
 fn pair_of_paths(world: &World, scope: Entity, text: &str) -> Option<Id> {
     let (first, second) = text.strip_prefix('(')?.strip_suffix(')')?.split_once(',')?;

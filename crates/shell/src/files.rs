@@ -1,6 +1,8 @@
 //! The files that commands may write, which the host supplies.
 
+use crate::ResourceStorage;
 use std::io;
+use std::sync::Arc;
 
 /// Where commands put files. A command can come from the network, so its names are not trusted.
 pub trait Files: Send {
@@ -11,6 +13,11 @@ pub trait Files: Send {
     /// Creates or replaces a file in one step. The path is from [`Files::locate`], or is one that
     /// the application loaded.
     fn replace(&self, path: &str, contents: &[u8]) -> io::Result<()>;
+
+    /// Where resources go, unless the application chooses a storage.
+    fn resource_storage(&self) -> Option<Arc<dyn ResourceStorage>> {
+        None
+    }
 }
 
 #[derive(Default)]

@@ -17,21 +17,29 @@
 
 mod argument;
 mod commands;
+mod complete;
+mod custom;
 mod edit;
 mod files;
 mod line;
 mod module;
 mod output;
+mod resource;
 mod session;
 
+pub use complete::{Candidate, Completions, MAX_CANDIDATES, is_complete};
+pub use custom::{Append, Caller, Command};
 pub use edit::MAX_EDIT_GROWTH;
 pub use files::Files;
 pub use line::Reply;
 pub use module::Shell;
 pub use output::Output;
-pub use session::{CommandSession, HistoryEntry, SessionOptions};
+pub use resource::{MAX_RESOURCES, Resource, ResourceStorage};
+pub use session::{CommandSession, HistoryEntry, MAX_HISTORY_BYTES, SessionOptions};
 
 use motes_core::{Entity, Error, ErrorKind, Result, World};
+use motes_script::Function;
+use std::sync::Arc;
 
 /// The shell's operations on a [`World`]. Call them between frames.
 pub trait Sessions {
@@ -49,6 +57,14 @@ pub trait Sessions {
     /// [`Call::context`](motes_script::Call::context).
     fn session_scope(&self, session: Entity) -> Result<Entity>;
 
+    /// What can be typed at a byte offset of a line: commands, paths, components, members and
+    /// constants. It runs nothing.
+    fn complete(&self, session: Entity, line: &str, cursor: usize) -> Completions;
+
+    /// Defines a function, usually a [`Command`], at a path such as `game.commands.spawn`, and
+    /// adds its scope to the command paths.
+    fn add_command(&mut self, path: &str, command: Function) -> Result<Entity>;
+
     /// Makes the functions in a scope commands, after those there are. To override those instead,
     /// put the scope at the front of [`Shell::command_paths`].
     fn add_command_path(&mut self, scope: Entity) -> Result<()>;
@@ -58,6 +74,24 @@ pub trait Sessions {
 
     /// Where commands write files.
     fn shell_files(&self) -> Option<&dyn Files>;
+
+    /// Stores a file that a command has produced, for as long as the session is open.
+    fn add_resource(
+        &mut self,
+        session: Entity,
+        content_type: &str,
+        bytes: &[u8],
+    ) -> Result<Resource>;
+
+    /// A resource of this session, with its bytes.
+    fn read_resource(&self, session: Entity, name: &str) -> Result<(Resource, Vec<u8>)>;
+
+    /// Where a user can find a resource, if its storage has such a place.
+    fn resource_location(&self, session: Entity, name: &str) -> Option<String>;
+
+    /// Chooses where resources go from now on. By default that is [`Files::resource_storage`], or
+    /// else memory.
+    fn set_resource_storage(&mut self, storage: impl ResourceStorage + 'static);
 }
 
 impl Sessions for World {
@@ -77,6 +111,14 @@ impl Sessions for World {
         session::scope(self, session)
     }
 
+    fn complete(&self, session: Entity, line: &str, cursor: usize) -> Completions {
+        complete::complete(self, session, line, cursor)
+    }
+
+    fn add_command(&mut self, path: &str, command: Function) -> Result<Entity> {
+        custom::add(self, path, command)
+    }
+
     fn add_command_path(&mut self, scope: Entity) -> Result<()> {
         module::add_command_path(self, scope)
     }
@@ -87,6 +129,27 @@ impl Sessions for World {
 
     fn shell_files(&self) -> Option<&dyn Files> {
         self.state::<files::Supplied>()?.0.as_deref()
+    }
+
+    fn add_resource(
+        &mut self,
+        session: Entity,
+        content_type: &str,
+        bytes: &[u8],
+    ) -> Result<Resource> {
+        resource::add(self, session, content_type, bytes)
+    }
+
+    fn read_resource(&self, session: Entity, name: &str) -> Result<(Resource, Vec<u8>)> {
+        resource::read(self, session, name)
+    }
+
+    fn resource_location(&self, session: Entity, name: &str) -> Option<String> {
+        resource::location(self, session, name)
+    }
+
+    fn set_resource_storage(&mut self, storage: impl ResourceStorage + 'static) {
+        self.state_mut::<resource::Chosen>().0 = Some(Arc::new(storage));
     }
 }
 

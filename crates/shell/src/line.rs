@@ -61,12 +61,16 @@ fn run_recorded(
     command: &command::Command<'_>,
 ) -> Result<(Option<Output>, Option<Error>)> {
     world.state_mut::<LateFailure>().0 = None;
-    let clears = session::get(world, session)?.clears;
+    let state = session::get(world, session)?;
+    let (clears, resources) = (state.clears, state.resources.made());
     let scope = world.path(session::scope(world, session)?);
     let result = match &command.words {
-        Ok(words) => without_panic(|| execute(world, session, &words[0].text, &words[1..])),
+        Ok(words) => attempt(world, session, &words[0].text, &words[1..]),
         Err(broken) => fail(ErrorKind::Invalid, format!("{broken} in '{}'", command.text)),
     };
+    if let (Err(_), Ok(state)) = (&result, session::get_mut(world, session)) {
+        state.resources.rewind(resources);
+    }
     let late = world.state_mut::<LateFailure>().0.take();
     let (output, error) = result.map_or_else(|error| (None, Some(error)), |output| (output, late));
     // The command may have closed its own session.
@@ -81,16 +85,27 @@ fn run_recorded(
     Ok((output, error))
 }
 
+fn attempt(
+    world: &mut World,
+    session: Entity,
+    name: &str,
+    words: &[Word<'_>],
+) -> Result<Option<Output>> {
+    without_panic(|| {
+        // What goes wrong in a script's task is not this command's failure.
+        if let Err(error) = world.step_scripts() {
+            world.report(error);
+        }
+        motes_script::provisionally(world, |world| execute(world, session, name, words))
+    })
+}
+
 fn execute(
     world: &mut World,
     session: Entity,
     name: &str,
     words: &[Word<'_>],
 ) -> Result<Option<Output>> {
-    // What goes wrong in a script's task is not this command's failure.
-    if let Err(error) = world.step_scripts() {
-        world.report(error);
-    }
     let Command { entity, function } = Command::find(world, name)?;
     let (function, scope) = (function.clone(), session::scope(world, session)?);
     let arguments = argument::convert(world, scope, name, function.params(), words)?;

@@ -1,11 +1,15 @@
 //! Sessions: where a user stands in the hierarchy, and what they ran.
 
+use crate::resource::Resources;
 use crate::{Output, alive, module, valid_scope};
 use motes_core::{Component, Entity, Error, ErrorKind, Reflect, Result, Spawn, World};
 use std::collections::VecDeque;
 
 /// The parent of the sessions that are not opened on a given entity.
 const SESSIONS: &str = "script.shell.sessions";
+
+/// How much text a history holds. Past that its oldest commands go, though never the last.
+pub const MAX_HISTORY_BYTES: usize = 64 << 20;
 
 /// How a session starts.
 #[derive(Clone, Debug)]
@@ -36,6 +40,10 @@ pub struct CommandSession {
     history: VecDeque<HistoryEntry>,
     #[motes(skip)]
     history_size: usize,
+    #[motes(skip)]
+    history_bytes: usize,
+    #[motes(skip)]
+    pub(crate) resources: Resources,
     /// How often the history was cleared, so that the command that did it stays out too.
     #[motes(skip)]
     pub(crate) clears: u64,
@@ -55,9 +63,23 @@ pub struct HistoryEntry {
     pub errors: Vec<String>,
 }
 
+impl HistoryEntry {
+    fn bytes(&self) -> usize {
+        let result = self.result.as_ref().map_or(0, |output| output.json().len());
+        self.command.len() + result + self.errors.iter().map(String::len).sum::<usize>()
+    }
+}
+
 impl CommandSession {
     fn new(SessionOptions { scope, history_size, .. }: &SessionOptions) -> Self {
-        Self { scope: *scope, history: VecDeque::new(), history_size: *history_size, clears: 0 }
+        Self {
+            scope: *scope,
+            history: VecDeque::new(),
+            history_size: *history_size,
+            history_bytes: 0,
+            resources: Resources::default(),
+            clears: 0,
+        }
     }
 
     /// The last commands, oldest first, failed ones included.
@@ -66,14 +88,18 @@ impl CommandSession {
     }
 
     pub(crate) fn record(&mut self, entry: HistoryEntry) {
+        self.history_bytes += entry.bytes();
         self.history.push_back(entry);
-        if self.history.len() > self.history_size {
-            self.history.pop_front();
+        while self.history.len() > self.history_size
+            || (self.history_bytes > MAX_HISTORY_BYTES && self.history.len() > 1)
+        {
+            self.history_bytes -= self.history.pop_front().map_or(0, |entry| entry.bytes());
         }
     }
 
     pub(crate) fn clear_history(&mut self) {
         self.history.clear();
+        self.history_bytes = 0;
         self.clears += 1;
     }
 }

@@ -11,6 +11,9 @@ pub const MAX_BRACKETS: usize = 64;
 
 const FENCE: &str = "```";
 
+/// How the message for an open quote or bracket ends.
+const NEVER_CLOSED: &str = "never closed";
+
 /// One command of a line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -19,6 +22,13 @@ pub struct Command<'a> {
     pub text: &'a str,
     /// Its name and arguments, at least one word; or why they can't be told apart.
     pub words: Result<Vec<Word<'a>>, Diagnostic>,
+}
+
+impl Command<'_> {
+    /// Whether all it lacks is the end of a quote or bracket.
+    pub fn is_open(&self) -> bool {
+        self.words.as_ref().is_err_and(|error| error.message.ends_with(NEVER_CLOSED))
+    }
 }
 
 /// A command's name, or one of its arguments.
@@ -54,6 +64,28 @@ pub fn split(line: &str) -> Vec<Command<'_>> {
     commands
 }
 
+/// For a line that is being typed: the finished words of its last command, and the offset of the
+/// word that is not, which may be empty. There are none if the line is broken beyond an open word.
+pub fn split_unfinished(line: &str) -> Option<(Vec<Word<'_>>, usize)> {
+    check_length(line).ok()?;
+    let (mut finished, mut at) = (Vec::new(), 0);
+    loop {
+        let start = line.len() - line[at..].trim_start().len();
+        if line[start..].starts_with(';') {
+            (finished, at) = (Vec::new(), start + 1);
+            continue;
+        }
+        match word(line, start) {
+            Ok(word) if word.span.range().end < line.len() => {
+                at = word.span.range().end;
+                finished.push(word);
+            }
+            Err(error) if !error.message.ends_with(NEVER_CLOSED) => return None,
+            _ => return Some((finished, start)),
+        }
+    }
+}
+
 fn ends_word(c: char) -> bool {
     c == ';' || c.is_whitespace()
 }
@@ -62,22 +94,28 @@ fn words<'a>(line: &'a str, at: &mut usize) -> Parsed<Vec<Word<'a>>> {
     let mut words = Vec::new();
     loop {
         let rest = line[*at..].trim_start();
-        let start = line.len() - rest.len();
-        let (text, end) = if rest.is_empty() || rest.starts_with(';') {
+        if rest.is_empty() || rest.starts_with(';') {
             return Ok(words);
-        } else if rest.starts_with('"') {
-            unquote(line, start).map(|(text, end)| (Cow::Owned(text), end))?
-        } else if rest.starts_with(FENCE) {
-            let end = fenced_end(line, start)?;
-            (line[start + FENCE.len()..end - FENCE.len()].into(), end)
-        } else {
-            let end = bare_end(line, start)?;
-            (line[start..end].into(), end)
-        };
-        let quoted = rest.starts_with('"') || rest.starts_with(FENCE);
-        words.push(Word { text, quoted, span: Span::new(start, end) });
-        *at = end;
+        }
+        let word = word(line, line.len() - rest.len())?;
+        *at = word.span.range().end;
+        words.push(word);
     }
+}
+
+fn word(line: &str, start: usize) -> Parsed<Word<'_>> {
+    let rest = &line[start..];
+    let (text, end) = if rest.starts_with('"') {
+        unquote(line, start).map(|(text, end)| (Cow::Owned(text), end))?
+    } else if rest.starts_with(FENCE) {
+        let end = fenced_end(line, start)?;
+        (line[start + FENCE.len()..end - FENCE.len()].into(), end)
+    } else {
+        let end = bare_end(line, start)?;
+        (line[start..end].into(), end)
+    };
+    let quoted = rest.starts_with('"') || rest.starts_with(FENCE);
+    Ok(Word { text, quoted, span: Span::new(start, end) })
 }
 
 fn fenced_end(line: &str, start: usize) -> Parsed<usize> {

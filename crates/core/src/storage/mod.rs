@@ -17,6 +17,7 @@ mod naming;
 mod read;
 mod registry;
 mod relations;
+mod roots;
 mod side;
 mod stamps;
 mod table;
@@ -63,6 +64,7 @@ pub(crate) struct Store {
     names: [Names; 2],
     aliases: [Names; 2],
     name_buffer: String,
+    known_roots: roots::KnownRoots,
     bundles: TypeMap<bundle::Plan>,
     /// Raised by every structural change. While it stays, so do all addresses.
     version: u64,

@@ -19,10 +19,9 @@ impl World {
     }
 
     /// The entity's children, in the order they were linked, local ones last. Those of the null
-    /// entity are the roots, which takes a pass over the world.
+    /// entity are the roots, in the order of [`World::entities`].
     pub fn children(&self, entity: Entity) -> impl Iterator<Item = Entity> {
-        let roots = entity.is_null().then(|| self.entities()).into_iter().flatten();
-        let roots = roots.filter(|&root| self.store.parent(root).is_null());
+        let roots = entity.is_null().then(|| self.store.roots()).into_iter().flatten();
         let parent = Some(entity).filter(|&entity| self.is_alive(entity)).into_iter();
         parent.flat_map(|parent| self.store.linked_to(parent, Store::HIERARCHY)).chain(roots)
     }

@@ -1,7 +1,7 @@
 use crate::Console;
-use motes_core::{Entity, Spawn, Type, Value, World};
+use motes_core::{Entity, Reflect, Spawn, Type, Value, World};
 use motes_script::{Function, Scripts};
-use motes_shell::{Sessions, Shell};
+use motes_shell::{Command, Sessions, Shell};
 use serde_json::json;
 
 fn add_command(world: &mut World, name: &str, function: Function) {
@@ -59,4 +59,53 @@ fn a_command_that_panics_only_fails() {
 #[test]
 fn scripts_cannot_call_commands() {
     Console::new().refuses("eval flecs.script.shell.commands.core.pwd()", "session");
+}
+
+#[test]
+fn a_typed_command_takes_rust_values() {
+    #[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+    enum Pace {
+        Slow,
+        Full,
+    }
+    #[derive(Reflect, Clone, Copy)]
+    struct Mark {
+        x: f32,
+        y: f32,
+    }
+    let mut console = Console::new();
+    let steer = Command::new("Sets a course")
+        .param::<Mark>("to", "Where to go")
+        .optional::<Pace>("pace", "How fast")
+        .optional::<String>("why", "For the log")
+        .returning(|world, caller, (to, pace, why)| {
+            Ok(vec![world.path(caller.scope), format!("{} {} {pace:?} {why:?}", to.x, to.y)])
+        });
+    console.world.add_command("bridge.orders.steer", steer).unwrap();
+    assert_eq!(console.run("steer {1, 2}"), json!(["#0", "1 2 None None"]));
+    let said = console.run("cd roads; steer {y: 3} Full \"a squall\"");
+    assert_eq!(said, json!(["roads", "0 3 Some(Full) Some(\"a squall\")"]));
+    console.refuses("steer {1, 2} Astern", "parameter 'pace'");
+    console.refuses("steer", "usage: steer <to> [pace] [why]");
+    let help = console.run("help steer");
+    assert_eq!(
+        (&help[0]["brief"], &help[0]["params"][0]["type"]),
+        (&json!("Sets a course"), &json!("Mark"))
+    );
+
+    let stop = || Command::new("").doing(|_, _, ()| Ok(()));
+    assert!(console.world.add_command("stop", stop()).is_err());
+    console.world.add_command("bridge.orders.stop", stop()).unwrap();
+    assert_eq!(console.run("stop"), json!(null));
+}
+
+#[test]
+fn a_script_adds_its_own_commands() {
+    let code = "tools {\n@brief Doubles\nfn twice(n: i32) -> i32 {\n n * 2 } }";
+    let mut console = Console::on(code);
+    console.run(
+        "set $ flecs.script.shell.Shell {command_paths: [tools, flecs.script.shell.commands.core]}",
+    );
+    assert_eq!(console.run("twice (3 + 4)"), 14);
+    assert_eq!(console.run("help twice")[0]["brief"], "Doubles");
 }

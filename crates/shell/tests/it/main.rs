@@ -1,10 +1,12 @@
 //! The shell, driven through its API.
 
 mod commands;
+mod completion;
 mod custom;
 mod editing;
 mod input;
 mod queries;
+mod resources;
 mod safety;
 mod sessions;
 

@@ -73,3 +73,40 @@ fn random_commands_never_panic_and_failed_ones_change_nothing() {
         }
     }
 }
+
+#[test]
+fn a_failed_command_takes_back_what_new_made() {
+    let mut console = Console::new();
+    let count = |console: &Console| console.world.entities().filter(|e| !e.is_local()).count();
+    let before = count(&console);
+    console.refuses("get (new {}) Spot", "has no Spot");
+    console.refuses("add (new punt { oar {} }) nothing", "nothing");
+    console.refuses("add (new { Spot: {1, 2} }) (Tows, *)", "");
+    console.refuses("get (new roads { Moored }) Spot", "has no Spot");
+    console.refuses("set (new {}) Spot {x: (new {})[Spot].x}", "Spot");
+    assert_eq!(count(&console), before);
+    console.run("add (new punt {}) Moored");
+    console.refuses("frob", "frob");
+    assert_eq!(count(&console), before + 1);
+}
+
+#[test]
+fn the_roots_are_right_after_any_change() {
+    let (mut world, mut random) = (World::new(), Random(7));
+    let crowd = world.spawn(()).unwrap();
+    let child = Spawn::new().parent(crowd);
+    let mut entities: Vec<_> = (0..2000).map(|_| world.spawn_with(&child, ()).unwrap()).collect();
+    for _ in 0..300 {
+        let (entity, other) = (random.pick(&entities), random.pick(&entities));
+        match random.pick(&[0, 1, 2, 3, 4, 5]) {
+            0 => entities.push(world.spawn(()).unwrap()),
+            1 => _ = world.despawn(entity),
+            2 => _ = world.move_to(entity, Entity::NULL, ""),
+            3 => _ = world.add(entity, builtin::DISABLED),
+            4 => _ = world.move_to(*entities.last().unwrap(), other, ""),
+            _ => continue,
+        }
+        let roots = world.entities().filter(|&entity| world.parent(entity).is_none());
+        assert!(world.children(Entity::NULL).eq(roots));
+    }
+}
