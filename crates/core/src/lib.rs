@@ -26,8 +26,9 @@ pub use commands::{CommandBuffer, Commands};
 pub use entity::Entity;
 pub use error::{Error, ErrorKind, Result};
 pub use fetch::{
-    Cascade, Fields, Has, Iter, Of, OnceFn, Outcome, Pair, PairTarget, PairTo, ParallelRowFn,
-    Param, ReadOnly, RowFn, Rows, SharedParam, Slice, Target, Up, Var, Variable, With, Without,
+    __fields, Added, Cascade, Changed, Fields, Has, Iter, Mut, Of, OnceFn, Outcome, Pair,
+    PairTarget, PairTo, ParallelRowFn, Param, ReadOnly, RowFn, Rows, SharedParam, Slice, Target,
+    Up, Var, Variable, With, Without,
 };
 pub use id::Id;
 pub use motes_derive::{Component, Reflect};

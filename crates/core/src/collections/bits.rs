@@ -53,8 +53,13 @@ impl Bits {
     pub(crate) fn iter(&self) -> impl Iterator<Item = u32> {
         self.words.iter().flat_map(|(word, bits)| {
             let first = ((word & !LOCAL_BIT) * 32) | (word & LOCAL_BIT);
-            (0..32).filter(move |bit| bits >> bit & 1 != 0).map(move |bit| first + bit)
+            super::ones(bits.into()).map(move |bit| first + bit as u32)
         })
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.words.clear();
+        self.len = 0;
     }
 
     pub(crate) fn copy_from(&mut self, other: &Self) {

@@ -2,10 +2,12 @@
 
 mod bits;
 mod paged;
+mod row_set;
 mod small_map;
 mod type_map;
 
 pub(crate) use bits::Bits;
 pub(crate) use paged::Paged;
+pub(crate) use row_set::{RowSet, ones};
 pub(crate) use small_map::SmallMap;
 pub(crate) use type_map::TypeMap;

@@ -1,27 +1,28 @@
 //! A query's results as an iterator.
 
 use super::fields::Fields;
-use super::loops::cursor_at;
-use crate::query::Results;
+use super::loops::View;
 use std::ops::Range;
 
 /// The results of a query, from [`Rows::iter`](crate::Rows::iter) or
 /// [`Rows::iter_mut`](crate::Rows::iter_mut). [`Rows::each`](crate::Rows::each) is faster.
 pub struct Iter<'a, Q: Fields> {
-    results: &'a Results,
-    /// The run that is being read, and what is left of it.
-    run: Option<Q::Cursor>,
+    view: View<'a>,
+    /// The entry that is being read, and what is left of it.
+    cursor: Option<Q::Cursor>,
     rows: Range<usize>,
-    next_run: usize,
-    left: usize,
+    next_entry: usize,
+    left: Range<usize>,
 }
 
 impl<'a, Q: Fields> Iter<'a, Q> {
     /// # Safety
-    /// The results are those of a query for `Q`, and stay current for `'a`. All their items may be in
-    /// use at once for that long.
-    pub(super) unsafe fn new(results: &'a Results) -> Self {
-        Self { results, run: None, rows: 0..0, next_run: 0, left: results.len }
+    /// The results are those of a query for `Q`, have that range, and stay current for `'a`. All its
+    /// items may be in use at once for that long.
+    #[inline]
+    pub(super) unsafe fn new(view: View<'a>, range: Range<usize>) -> Self {
+        let next_entry = view.results.entry_at(range.start);
+        Self { view, cursor: None, rows: 0..0, next_entry, left: range }
     }
 }
 
@@ -30,19 +31,24 @@ impl<'a, Q: Fields> Iterator for Iter<'a, Q> {
 
     #[inline]
     fn next(&mut self) -> Option<Q::Item<'a>> {
-        self.left = self.left.checked_sub(1)?;
+        let position = self.left.next()?;
         if self.rows.is_empty() {
-            // SAFETY: a result is left, so there is another run or single row.
-            self.run = Some(unsafe { cursor_at::<Q>(self.results, self.next_run) });
-            self.rows = 0..self.results.runs.get(self.next_run).map_or(1, |run| run.len);
-            self.next_run += 1;
+            let (results, entry) = (self.view.results, self.next_entry);
+            // SAFETY: a result is left, so there is another entry.
+            self.cursor = Some(unsafe { self.view.cursor::<Q>(entry) });
+            self.rows = results.rows_of(entry);
+            self.rows.start += position - results.position(entry, self.rows.start);
+            self.next_entry += 1;
         }
-        // SAFETY: the row is in the run, and is given once.
-        Some(unsafe { Q::item(self.run?, self.rows.next()?) })
+        if !Q::IS_READ_ONLY {
+            self.view.mark_writes(position..position + 1);
+        }
+        // SAFETY: the row is in the entry, and is given once.
+        Some(unsafe { Q::item(self.cursor?, self.rows.next()?) })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.left, Some(self.left))
+        self.left.size_hint()
     }
 }
 

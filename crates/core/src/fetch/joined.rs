@@ -5,7 +5,7 @@ use super::fields::{Cursor, Fields, ReadOnly, Source};
 use super::leaves::{Leaf, single_term};
 use crate::{Component, Entity, Operand, Term, id, var};
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 
 /// A type that stands for a query's [variable](var) among its fields.
 ///
@@ -49,11 +49,13 @@ impl<V> Deref for Var<V> {
 
 single_term! {
     impl[V: Variable] Var<V> = Term::value_of(var(V::NAME));
+    reads if true;
     |cursor, _| -> Self { Var(cursor.slot.target, PhantomData) }
     |cursor, _| -> Entity { cursor.slot.target }
 }
 
-impl<V: Variable> ReadOnly for Var<V> {}
+// SAFETY: it hands out nothing that can be written.
+unsafe impl<V: Variable> ReadOnly for Var<V> {}
 
 /// `&T` or `&mut T`.
 pub trait Reference: Leaf {}
@@ -104,11 +106,13 @@ macro_rules! redirected {
 
         single_term! {
             impl[F: Reference, $other: $bound] $name<$($parameter),*> = Self::term();
+            reads if F::IS_READ_ONLY;
             |cursor, row| -> $item { $name { value: F::item(cursor, row), other: PhantomData } }
-            |cursor, len| -> F::Batch<'a> { F::batch(cursor, len) }
+            |cursor, rows| -> F::Batch<'a> { F::batch(cursor, rows) }
         }
 
-        impl<F: Reference + ReadOnly, $other: $bound> ReadOnly for $name<$($parameter),*> {}
+        // SAFETY: it hands out nothing that can be written.
+        unsafe impl<F: Reference + ReadOnly, $other: $bound> ReadOnly for $name<$($parameter),*> {}
 
         impl<F: Reference, $other: $bound> Leaf for $name<$($parameter),*> {
             fn term() -> Term {

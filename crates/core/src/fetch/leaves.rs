@@ -6,7 +6,7 @@ use crate::query::{Term, Yield};
 use crate::{ChildOf, Component, Entity, builtin, id};
 use std::any::TypeId;
 use std::marker::PhantomData;
-use std::ops::{Deref, Index};
+use std::ops::{Deref, Index, Range};
 
 /// A field with one term and one slot, which may be made optional.
 pub trait Leaf: Fields<Cursor = Cursor> {
@@ -39,16 +39,19 @@ unsafe fn cell<T>(cursor: Cursor, row: usize) -> *mut T {
 macro_rules! single_term {
     (
         impl[$($generics:tt)*] $field:ty = $term:expr;
+        $(reads if $is_read_only:expr;)?
         |$cursor:ident, $row:pat_param| -> $item:ty $item_body:block
-        |$batch_cursor:ident, $len:pat_param| -> $batch:ty $batch_body:block
+        |$batch_cursor:ident, $rows:pat_param| -> $batch:ty $batch_body:block
     ) => {
-        impl<$($generics)*> Sealed for $field {}
+        // SAFETY: it is implemented here.
+        unsafe impl<$($generics)*> Sealed for $field {}
 
         impl<$($generics)*> Fields for $field {
             type Item<'a> = $item;
             type Batch<'a> = $batch;
             type Cursor = Cursor;
             const WIDTH: usize = 1;
+            const IS_READ_ONLY: bool = false $(|| $is_read_only)?;
 
             fn terms(terms: &mut Vec<Term>) {
                 terms.push($term);
@@ -67,7 +70,7 @@ macro_rules! single_term {
             }
 
             #[inline(always)]
-            unsafe fn batch<'a>($batch_cursor: Cursor, $len: usize) -> Self::Batch<'a> {
+            unsafe fn batch<'a>($batch_cursor: Cursor, $rows: Range<usize>) -> Self::Batch<'a> {
                 // SAFETY: as above.
                 unsafe { $batch_body }
             }
@@ -100,16 +103,18 @@ impl<T> Index<usize> for Slice<'_, T> {
 
 single_term! {
     impl[T: Component] &T = Self::term();
+    reads if true;
     |cursor, row| -> &'a T { &*cell(cursor, row) }
-    |cursor, len| -> Slice<'a, T> {
+    |cursor, rows| -> Slice<'a, T> {
         match cursor.is_shared {
             true => Slice::Shared(&*cell(cursor, 0)),
-            false => Slice::Owned(std::slice::from_raw_parts(cell(cursor, 0), len)),
+            false => Slice::Owned(std::slice::from_raw_parts(cell(cursor, rows.start), rows.len())),
         }
     }
 }
 
-impl<T: Component> ReadOnly for &T {}
+// SAFETY: it hands out nothing that can be written.
+unsafe impl<T: Component> ReadOnly for &T {}
 
 impl<T: Component> Leaf for &T {
     fn term() -> Term {
@@ -121,7 +126,9 @@ impl<T: Component> Leaf for &T {
 single_term! {
     impl[T: Component] &mut T = Self::term();
     |cursor, row| -> &'a mut T { &mut *cell(Cursor { is_shared: false, ..cursor }, row) }
-    |cursor, len| -> &'a mut [T] { std::slice::from_raw_parts_mut(cell(cursor, 0), len) }
+    |cursor, rows| -> &'a mut [T] {
+        std::slice::from_raw_parts_mut(cell(Cursor { is_shared: false, ..cursor }, rows.start), rows.len())
+    }
 }
 
 impl<T: Component> Leaf for &mut T {
@@ -132,11 +139,13 @@ impl<T: Component> Leaf for &mut T {
 
 single_term! {
     impl[F: Leaf] Option<F> = F::term().optional();
+    reads if F::IS_READ_ONLY;
     |cursor, row| -> Option<F::Item<'a>> { F::is_set(cursor).then(|| F::item(cursor, row)) }
-    |cursor, len| -> Option<F::Batch<'a>> { F::is_set(cursor).then(|| F::batch(cursor, len)) }
+    |cursor, rows| -> Option<F::Batch<'a>> { F::is_set(cursor).then(|| F::batch(cursor, rows)) }
 }
 
-impl<F: Leaf + ReadOnly> ReadOnly for Option<F> {}
+// SAFETY: it hands out nothing that can be written.
+unsafe impl<F: Leaf + ReadOnly> ReadOnly for Option<F> {}
 
 /// Defines a wrapper that only adds a meaning to what it derefs to.
 macro_rules! wrapper {
@@ -150,6 +159,26 @@ macro_rules! wrapper {
             #[inline]
             fn deref(&self) -> &$inner {
                 &self.0
+            }
+        }
+
+        impl<$($parameter),*> Clone for $name<$($parameter),*>
+        where
+            $inner: Copy,
+        {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<$($parameter),*> Copy for $name<$($parameter),*> where $inner: Copy {}
+
+        impl<$($parameter),*> std::fmt::Debug for $name<$($parameter),*>
+        where
+            $inner: std::fmt::Debug,
+        {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                self.0.fmt(f)
             }
         }
     };
@@ -170,11 +199,13 @@ macro_rules! upward {
     ($name:ident, $direction:ident) => {
         single_term! {
             impl[T: Component, R: Component] $name<&T, R> = Self::term();
+            reads if true;
             |cursor, row| -> $name<&'a T, R> { $name(<&T>::item(cursor, row), PhantomData) }
-            |cursor, len| -> Slice<'a, T> { <&T>::batch(cursor, len) }
+            |cursor, rows| -> Slice<'a, T> { <&T>::batch(cursor, rows) }
         }
 
-        impl<T: Component, R: Component> ReadOnly for $name<&T, R> {}
+        // SAFETY: it hands out nothing that can be written.
+        unsafe impl<T: Component, R: Component> ReadOnly for $name<&T, R> {}
 
         impl<T: Component, R: Component> Leaf for $name<&T, R> {
             fn term() -> Term {
@@ -194,11 +225,13 @@ wrapper! {
 
 single_term! {
     impl[R: Component] Target<R> = Self::term();
+    reads if true;
     |cursor, _| -> Self { Target(cursor.slot.target, PhantomData) }
     |cursor, _| -> Entity { cursor.slot.target }
 }
 
-impl<R: Component> ReadOnly for Target<R> {}
+// SAFETY: it hands out nothing that can be written.
+unsafe impl<R: Component> ReadOnly for Target<R> {}
 
 impl<R: Component> Leaf for Target<R> {
     fn term() -> Term {
@@ -219,25 +252,30 @@ wrapper! {
 
 single_term! {
     impl[T: Component] Has<T> = Term::new(id::<T>()).optional().yielding(Yield::Presence);
+    reads if true;
     |cursor, _| -> Self { Has(<&T>::is_set(cursor), PhantomData) }
     |cursor, _| -> bool { <&T>::is_set(cursor) }
 }
 
-impl<T: Component> ReadOnly for Has<T> {}
+// SAFETY: it hands out nothing that can be written.
+unsafe impl<T: Component> ReadOnly for Has<T> {}
 
 macro_rules! filter {
     ($(#[$doc:meta])* $name:ident, $term:expr) => {
         $(#[$doc])*
         pub struct $name<T>(PhantomData<fn() -> T>);
 
-        impl<T: Component> Sealed for $name<T> {}
-        impl<T: Component> ReadOnly for $name<T> {}
+        // SAFETY: it is implemented here.
+        unsafe impl<T: Component> Sealed for $name<T> {}
+        // SAFETY: it hands out nothing that can be written.
+        unsafe impl<T: Component> ReadOnly for $name<T> {}
 
         impl<T: Component> Fields for $name<T> {
             type Item<'a> = Self;
             type Batch<'a> = Self;
             type Cursor = ();
             const WIDTH: usize = 0;
+            const IS_READ_ONLY: bool = true;
 
             fn terms(terms: &mut Vec<Term>) {
                 terms.push($term);
@@ -252,12 +290,14 @@ macro_rules! filter {
             }
 
             #[inline(always)]
-            unsafe fn batch<'a>((): (), _: usize) -> Self::Batch<'a> {
+            unsafe fn batch<'a>((): (), _: Range<usize>) -> Self::Batch<'a> {
                 Self(PhantomData)
             }
         }
     };
 }
+
+pub(super) use filter;
 
 filter! {
     /// Keeps the entities that have `T`. It borrows no value.

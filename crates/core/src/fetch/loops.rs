@@ -1,26 +1,57 @@
 //! The loops over a query's results. Those over whole columns are compiled twice, and AVX2 is chosen at
 //! run time. Both give the same bits, since Rust never fuses or reorders float operations.
 
+use super::changes::Writer;
 use super::fields::{Fields, Source};
-use crate::query::{Results, Run};
+use crate::Entity;
+use crate::query::{Results, Run, mark_writes};
 use std::ops::Range;
 
 /// How many results one task of a parallel loop takes. It never depends on the number of threads.
 pub(super) const CHUNK: usize = 2048;
 
-/// The cursor of a run, or of a single row if there are no runs.
-///
-/// # Safety
-/// The results are those of a query for `Q`, and have that run or row.
-#[inline(always)]
-pub(super) unsafe fn cursor_at<Q: Fields>(results: &Results, at: usize) -> Q::Cursor {
-    let slots = results.slots.as_ptr().wrapping_add(at * Q::WIDTH);
-    let (entities, shared) = match results.runs.get(at) {
-        Some(run) => (run.entities, run.shared),
-        None => (results.rows.as_ptr().wrapping_add(at), 0),
-    };
-    // SAFETY: the caller's promise.
-    unsafe { Q::cursor(&mut Source { slots, shared, entities }) }
+/// Results in some order, with the query that they are of.
+#[derive(Clone, Copy)]
+pub(super) struct View<'a> {
+    pub(super) results: &'a Results,
+    pub(super) writer: &'a Writer<'a>,
+}
+
+impl View<'_> {
+    #[inline(always)]
+    fn source(self, entry: usize, width: usize, entities: *const Entity, shared: u64) -> Source {
+        let slots = self.results.slots.as_ptr().wrapping_add(entry * width);
+        Source { slots, shared, entities, writer: self.guard() }
+    }
+
+    #[inline(always)]
+    fn guard(self) -> *const () {
+        match self.writer.state.plan.tracked.is_empty() {
+            true => std::ptr::null(),
+            false => std::ptr::from_ref(self.writer).cast(),
+        }
+    }
+
+    /// # Safety
+    /// The results are those of a query for `Q`, and have that entry.
+    #[inline(always)]
+    pub(super) unsafe fn cursor<Q: Fields>(self, entry: usize) -> Q::Cursor {
+        let (entities, shared) = match self.results.runs.get(entry) {
+            Some(run) => (run.entities, run.shared),
+            None => (self.results.rows.as_ptr().wrapping_add(entry), 0),
+        };
+        // SAFETY: the caller's promise.
+        unsafe { Q::cursor(&mut self.source(entry, Q::WIDTH, entities, shared)) }
+    }
+
+    /// Tells those who track changes that a range of the results is handed out.
+    #[inline(always)]
+    pub(super) fn mark_writes(self, range: Range<usize>) {
+        let Writer { state, store } = self.writer;
+        if !state.plan.tracked.is_empty() {
+            mark_writes(store, (&state.plan.tracked, state.readers()), self.results, range);
+        }
+    }
 }
 
 /// Calls `visit` for the results in a range.
@@ -30,20 +61,20 @@ pub(super) unsafe fn cursor_at<Q: Fields>(results: &Results, at: usize) -> Q::Cu
 /// those in the range write are otherwise unused, and those they read are not otherwise written.
 #[inline]
 pub(super) unsafe fn each<Q: Fields, F: FnMut(Q::Item<'_>)>(
-    results: &Results,
+    view: View<'_>,
     range: Range<usize>,
     visit: &mut F,
 ) {
     // SAFETY: the caller's promise, and AVX2 is used only where it was detected.
     unsafe {
-        if results.runs.is_empty() {
-            return each_row::<Q, F>(results, range, visit, call::<Q, F>);
+        if view.results.runs.is_empty() {
+            return each_row::<Q, F>(view, range, visit, call::<Q, F>);
         }
         #[cfg(target_arch = "x86_64")]
         if std::is_x86_feature_detected!("avx2") {
-            return each_run_wide::<Q, F>(results, range, visit, call::<Q, F>);
+            return each_run_wide::<Q, F>(view, range, visit, call::<Q, F>);
         }
-        each_run_portable::<Q, F>(results, range, visit, call::<Q, F>);
+        each_run_portable::<Q, F>(view, range, visit, call::<Q, F>);
     }
 }
 
@@ -62,12 +93,13 @@ type Call<Q, F> = unsafe fn(&mut F, <Q as Fields>::Cursor, usize);
 /// As for `each`, and there are no runs.
 #[inline(never)]
 unsafe fn each_row<Q: Fields, F>(
-    results: &Results,
+    view: View<'_>,
     range: Range<usize>,
     visit: &mut F,
     call: Call<Q, F>,
 ) {
-    let (slots, entities) = (results.slots.as_ptr(), results.rows.as_ptr());
+    let (slots, entities) = (view.results.slots.as_ptr(), view.results.rows.as_ptr());
+    let writer = view.guard();
     for at in range {
         // SAFETY: each row has an entity and `WIDTH` slots.
         unsafe {
@@ -75,6 +107,7 @@ unsafe fn each_row<Q: Fields, F>(
                 slots: slots.add(at * Q::WIDTH),
                 shared: 0,
                 entities: entities.add(at),
+                writer,
             };
             call(visit, Q::cursor(source), 0);
         }
@@ -86,52 +119,53 @@ unsafe fn each_row<Q: Fields, F>(
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
 unsafe fn each_run_wide<Q: Fields, F>(
-    results: &Results,
+    view: View<'_>,
     range: Range<usize>,
     visit: &mut F,
     call: Call<Q, F>,
 ) {
     // SAFETY: the caller's promise.
-    unsafe { each_run::<Q, F>(results, range, visit, call) }
+    unsafe { each_run::<Q, F>(view, range, visit, call) }
 }
 
 /// # Safety
 /// As for `each`.
 #[inline(never)]
 unsafe fn each_run_portable<Q: Fields, F>(
-    results: &Results,
+    view: View<'_>,
     range: Range<usize>,
     visit: &mut F,
     call: Call<Q, F>,
 ) {
     // SAFETY: the caller's promise.
-    unsafe { each_run::<Q, F>(results, range, visit, call) }
+    unsafe { each_run::<Q, F>(view, range, visit, call) }
 }
 
 #[inline(always)]
 unsafe fn each_run<Q: Fields, F>(
-    results: &Results,
+    view: View<'_>,
     range: Range<usize>,
     visit: &mut F,
     call: Call<Q, F>,
 ) {
-    let is_before = |run: &Run| run.first + run.len <= range.start;
-    let skipped = if range.start == 0 { 0 } else { results.runs.partition_point(is_before) };
+    let (results, writer) = (view.results, view.guard());
+    let skipped = results.entry_at(range.start);
     let mut slots = results.slots.as_ptr().wrapping_add(skipped * Q::WIDTH);
-    let (mut start, mut left) =
+    let (mut before, mut left) =
         (results.runs.get(skipped).map_or(0, |run| range.start - run.first), range.len());
-    for &Run { entities, len, shared, .. } in &results.runs[skipped..] {
-        let end = len.min(start + left);
+    for &Run { entities, start, len, shared, .. } in &results.runs[skipped..] {
+        let start = start as usize + before;
+        let end = start + left.min(len - before);
         // SAFETY: each run has `WIDTH` slots, and the rows are in it.
         unsafe {
             // With no field shared, each advances by a constant, and the loop can be vectorised.
             if shared == 0 {
-                let cursor = Q::cursor(&mut Source { slots, shared: 0, entities });
+                let cursor = Q::cursor(&mut Source { slots, shared: 0, entities, writer });
                 for row in start..end {
                     call(visit, cursor, row);
                 }
             } else {
-                let cursor = Q::cursor(&mut Source { slots, shared, entities });
+                let cursor = Q::cursor(&mut Source { slots, shared, entities, writer });
                 for row in start..end {
                     call(visit, cursor, row);
                 }
@@ -141,19 +175,19 @@ unsafe fn each_run<Q: Fields, F>(
         if left == 0 {
             break;
         }
-        (start, slots) = (0, slots.wrapping_add(Q::WIDTH));
+        (before, slots) = (0, slots.wrapping_add(Q::WIDTH));
     }
 }
 
 /// Calls `task` with each of `parts` and its chunk of the results, on rayon's pool if there is one.
 pub(super) fn in_chunks<P: Send>(
-    results: &Results,
+    all: Range<usize>,
     parts: &mut [P],
     task: impl Fn(&mut P, Range<usize>) + Sync,
 ) {
-    let task =
-        |(at, part): (usize, &mut P)| task(part, at * CHUNK..results.len.min((at + 1) * CHUNK));
-    let parts = &mut parts[..results.len.div_ceil(CHUNK)];
+    let chunk = |at: usize| all.start + at * CHUNK..all.end.min(all.start + (at + 1) * CHUNK);
+    let task = |(at, part): (usize, &mut P)| task(part, chunk(at));
+    let parts = &mut parts[..all.len().div_ceil(CHUNK)];
     #[cfg(feature = "threads")]
     if parts.len() > 1 && rayon::current_num_threads() > 1 {
         use rayon::prelude::*;

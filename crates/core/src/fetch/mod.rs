@@ -3,6 +3,8 @@
 #![allow(unsafe_code)]
 
 mod access;
+mod arrange;
+mod changes;
 #[cfg(doctest)]
 mod escapes;
 mod fields;
@@ -15,6 +17,7 @@ mod rows;
 mod runner;
 mod signatures;
 
+pub use changes::{Added, Changed, Mut};
 pub use fields::{Fields, ReadOnly};
 pub use iter::Iter;
 pub use joined::{Of, Pair, PairTarget, PairTo, Var, Variable};
@@ -23,6 +26,13 @@ pub use params::{Param, SharedParam};
 pub use rows::Rows;
 pub(crate) use runner::{once, over_rows, over_rows_in_parallel};
 pub use signatures::{OnceFn, Outcome, ParallelRowFn, RowFn};
+
+/// What the derive of [`Fields`] needs.
+#[doc(hidden)]
+pub mod __fields {
+    pub use super::fields::Source;
+    pub use super::fields::sealed::Sealed;
+}
 
 // SAFETY: results hold addresses of values that are `Send` and `Sync`. Only this module follows them,
 // while it borrows the world that owns the values.

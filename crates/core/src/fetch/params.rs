@@ -41,6 +41,10 @@ pub trait Param: Sealed {
         Ok(true)
     }
 
+    /// Begins a run, once all parameters are ready for it.
+    #[doc(hidden)]
+    fn start(_: &mut Self::State, _: &World) {}
+
     #[doc(hidden)]
     fn access<'a>(_: &'a Self::State, _: &mut Vec<Access<'a>>) {}
 
@@ -117,6 +121,11 @@ impl<Q: Fields + 'static> Param for Rows<'_, Q> {
     #[inline]
     fn prepare(query: &mut Query<Q>, world: &World) -> Result<bool> {
         query.state.refresh(world).map(|()| true)
+    }
+
+    #[inline]
+    fn start(query: &mut Query<Q>, world: &World) {
+        query.state.start(&world.store);
     }
 
     fn access<'a>(query: &'a Query<Q>, accesses: &mut Vec<Access<'a>>) {
@@ -211,6 +220,11 @@ macro_rules! tuple_params {
             #[inline]
             fn prepare(state: &mut Self::State, world: &World) -> Result<bool> {
                 Ok(true $(& $param::prepare(&mut state.$at, world)?)*)
+            }
+
+            #[inline]
+            fn start(state: &mut Self::State, world: &World) {
+                $($param::start(&mut state.$at, world);)*
             }
 
             fn access<'a>(state: &'a Self::State, accesses: &mut Vec<Access<'a>>) {

@@ -1,13 +1,15 @@
 //! A query while it borrows its world.
 
+use super::changes::Writer;
 use super::fields::{Fields, ReadOnly, Source};
 use super::iter::Iter;
-use super::loops::{self, CHUNK, cursor_at};
+use super::loops::{self, CHUNK, View};
 use super::signatures::RowFn;
-use crate::query::{Query, QueryState};
+use crate::query::{Query, Results};
 use crate::storage::Store;
 use crate::{Entity, Error, ErrorKind, Result, World};
 use std::marker::PhantomData;
+use std::ops::Range;
 
 /// The results of a query, while it borrows the world: to loop over, or to look entities up in.
 ///
@@ -23,9 +25,16 @@ use std::marker::PhantomData;
 /// query.rows_mut(&mut world).unwrap().each(|hull| kept.push(hull));
 /// ```
 pub struct Rows<'w, Q> {
-    state: &'w QueryState,
-    store: &'w Store,
-    fields: PhantomData<fn(Q) -> Q>,
+    pub(super) writer: Writer<'w>,
+    pub(super) order: Order<'w>,
+    /// Those of the results in that order that it has.
+    pub(super) range: Range<usize>,
+    pub(super) fields: PhantomData<fn(Q) -> Q>,
+}
+
+pub(super) enum Order<'w> {
+    Kept(&'w Results),
+    Own(Box<Results>),
 }
 
 impl<Q: Fields> Query<Q> {
@@ -36,6 +45,7 @@ impl<Q: Fields> Query<Q> {
         Q: ReadOnly,
     {
         self.state.refresh(world)?;
+        self.state.start(&world.store);
         // SAFETY: nothing is written, and the world is borrowed.
         Ok(unsafe { Rows::new(self, &world.store) })
     }
@@ -44,6 +54,7 @@ impl<Q: Fields> Query<Q> {
     #[inline]
     pub fn rows_mut<'w>(&'w mut self, world: &'w mut World) -> Result<Rows<'w, Q>> {
         self.state.refresh(world)?;
+        self.state.start(&world.store);
         // SAFETY: the world is borrowed exclusively.
         Ok(unsafe { Rows::new(self, &world.store) })
     }
@@ -51,17 +62,40 @@ impl<Q: Fields> Query<Q> {
 
 impl<'w, Q: Fields> Rows<'w, Q> {
     /// # Safety
-    /// The query is refreshed for this store. For `'w` nothing else uses the values that it writes, or
+    /// The query is refreshed and started for this store. For `'w` nothing else uses the values that it writes, or
     /// writes those that it reads.
     #[inline]
     pub(super) unsafe fn new(query: &'w Query<Q>, store: &'w Store) -> Self {
-        Self { state: &query.state, store, fields: PhantomData }
+        let (writer, results) = (Writer { state: &query.state, store }, query.state.passed());
+        Self { writer, order: Order::Kept(results), range: 0..results.len, fields: PhantomData }
+    }
+
+    #[inline]
+    pub(super) fn results(&self) -> &Results {
+        match &self.order {
+            Order::Kept(results) => results,
+            Order::Own(results) => results,
+        }
+    }
+
+    #[inline]
+    pub(super) fn view(&self) -> View<'_> {
+        View { results: self.results(), writer: &self.writer }
+    }
+
+    /// The view, for a loop that hands all its results out.
+    #[inline]
+    pub(super) fn hand_out(&self) -> View<'_> {
+        if !Q::IS_READ_ONLY {
+            self.view().mark_writes(self.range.clone());
+        }
+        self.view()
     }
 
     /// How many results there are.
     #[inline]
     pub fn len(&self) -> usize {
-        self.state.results.len
+        self.range.end - self.range.start
     }
 
     /// Whether there is no result.
@@ -74,27 +108,26 @@ impl<'w, Q: Fields> Rows<'w, Q> {
     #[inline]
     pub fn each(&mut self, mut visit: impl FnMut(Q::Item<'_>)) {
         // SAFETY: one result is lent at a time, and the fields of one never overlap.
-        unsafe { loops::each::<Q, _>(&self.state.results, 0..self.len(), &mut visit) }
+        unsafe { loops::each::<Q, _>(self.hand_out(), self.range.clone(), &mut visit) }
     }
 
     /// The same, on several threads. Fails if two results could reach a value that one of them writes.
     pub fn par_each(&mut self, visit: impl Fn(Q::Item<'_>) + Sync) -> Result<()> {
         self.check_apart()?;
-        let results = &self.state.results;
-        loops::in_chunks(results, &mut vec![(); self.len().div_ceil(CHUNK)], |(), chunk| {
+        let (view, chunks) = (self.hand_out(), &mut vec![(); self.len().div_ceil(CHUNK)]);
+        loops::in_chunks(self.range.clone(), chunks, |(), chunk| {
             // SAFETY: the chunks are disjoint, and so are the values that their results write.
-            unsafe { loops::each::<Q, _>(results, chunk, &mut &visit) }
+            unsafe { loops::each::<Q, _>(view, chunk, &mut &visit) }
         });
         Ok(())
     }
 
     /// Calls a closure for each batch of results: a whole table where the query allows, else one row.
     pub fn each_batch(&mut self, mut visit: impl FnMut(Q::Batch<'_>)) {
-        let results = &self.state.results;
-        let lens = results.runs.iter().map(|run| run.len).chain(results.rows.iter().map(|_| 1));
-        for (at, len) in lens.enumerate() {
+        let view = self.hand_out();
+        for (entry, rows) in view.results.parts(self.range.clone()) {
             // SAFETY: one batch is lent at a time. Results that could overlap are never in one run.
-            visit(unsafe { Q::batch(cursor_at::<Q>(results, at), len) });
+            visit(unsafe { Q::batch(view.cursor::<Q>(entry), rows) });
         }
     }
 
@@ -104,7 +137,7 @@ impl<'w, Q: Fields> Rows<'w, Q> {
         Q: ReadOnly,
     {
         // SAFETY: nothing is written.
-        unsafe { Iter::new(&self.state.results) }
+        unsafe { Iter::new(self.view(), self.range.clone()) }
     }
 
     /// The same, for writing. Fails if two results could reach a value that one of them writes, as with
@@ -112,7 +145,7 @@ impl<'w, Q: Fields> Rows<'w, Q> {
     pub fn iter_mut(&mut self) -> Result<Iter<'_, Q>> {
         self.check_apart()?;
         // SAFETY: no two results overlap, and `self` is borrowed exclusively.
-        Ok(unsafe { Iter::new(&self.state.results) })
+        Ok(unsafe { Iter::new(self.view(), self.range.clone()) })
     }
 
     /// The only result. Fails if there is none, or more.
@@ -122,10 +155,11 @@ impl<'w, Q: Fields> Rows<'w, Q> {
             return Err(Error::new(ErrorKind::Missing, message));
         }
         // SAFETY: there is that result, and `self` is borrowed exclusively.
-        Ok(unsafe { Q::item(cursor_at::<Q>(&self.state.results, 0), 0) })
+        let mut results = unsafe { Iter::<Q>::new(self.view(), self.range.clone()) };
+        Ok(results.next().expect("it was counted"))
     }
 
-    /// An entity's result, or its first, in constant time.
+    /// An entity's result, or its first, in constant time. It need not be in this page or group.
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<Q::Item<'_>>
     where
@@ -149,14 +183,14 @@ impl<'w, Q: Fields> Rows<'w, Q> {
     ) -> Result<[Q::Item<'_>; N]> {
         self.check_apart()?;
         for (at, &entity) in entities.iter().enumerate() {
-            let (kind, why) = match self.state.results.find(self.store, entity) {
+            let (kind, why) = match self.writer.state.find(self.writer.store, entity) {
                 None => (ErrorKind::Missing, "does not match the query"),
                 Some(_) if entities[..at].contains(&entity) => {
                     (ErrorKind::Conflict, "is asked for twice")
                 }
                 Some(_) => continue,
             };
-            return Err(Error::new(kind, format!("{} {why}", self.store.path(entity))));
+            return Err(Error::new(kind, format!("{} {why}", self.writer.store.path(entity))));
         }
         // SAFETY: distinct results don't overlap, and `self` is borrowed exclusively.
         Ok(entities.map(|entity| unsafe { self.item_of(entity) }.expect("each was found above")))
@@ -166,13 +200,19 @@ impl<'w, Q: Fields> Rows<'w, Q> {
     /// What the result writes is otherwise unused while the item lives.
     #[inline]
     unsafe fn item_of(&self, entity: Entity) -> Option<Q::Item<'_>> {
-        let (at, row) = self.state.results.find(self.store, entity)?;
-        // SAFETY: the results have that run and row.
-        Some(unsafe { Q::item(cursor_at::<Q>(&self.state.results, at), row) })
+        let Writer { state, store } = self.writer;
+        let (entry, row) = state.find(store, entity)?;
+        let view = View { results: &state.results, writer: &self.writer };
+        if !Q::IS_READ_ONLY && !state.plan.tracked.is_empty() {
+            let position = state.results.position(entry, row);
+            view.mark_writes(position..position + 1);
+        }
+        // SAFETY: the results have that entry and row.
+        Some(unsafe { Q::item(view.cursor::<Q>(entry), row) })
     }
 
-    fn check_apart(&self) -> Result<()> {
-        super::access::check_apart(&self.state.plan, self.store)
+    pub(super) fn check_apart(&self) -> Result<()> {
+        super::access::check_apart(&self.writer.state.plan, self.writer.store)
     }
 }
 
@@ -224,10 +264,6 @@ impl World {
         };
         // SAFETY: the slots are a result for `Q` whose fields don't overlap, and the world is borrowed
         // exclusively. The item refers to neither the slots nor `entity`.
-        unsafe {
-            let cursor =
-                Q::cursor(&mut Source { slots: slots.as_ptr(), shared: 0, entities: &entity });
-            Ok(Q::item(cursor, 0))
-        }
+        unsafe { Ok(Q::item(Q::cursor(&mut Source::single(&slots, &entity)), 0)) }
     }
 }

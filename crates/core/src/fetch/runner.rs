@@ -33,6 +33,11 @@ impl<P: Param> Checked<P> {
         Ok(can_run)
     }
 
+    #[inline]
+    fn start(&mut self, world: &World) {
+        P::start(&mut self.state, world);
+    }
+
     #[cold]
     fn check(&mut self, store: &Store) -> Result<()> {
         let mut accesses = Vec::new();
@@ -53,6 +58,7 @@ pub(crate) fn once<P: Param + 'static, R: Outcome>(
         if !params.prepare(world)? {
             return Ok(());
         }
+        params.start(world);
         let (store, time) = (&world.store, &world.schedule.time);
         let commands = Some(Commands::new(&mut world.queue, store, &mut world.allocators));
         // SAFETY: the parameters are prepared and don't conflict, and the world is borrowed exclusively.
@@ -73,6 +79,7 @@ pub(crate) fn over_rows<Q: Fields + 'static, P: Param + 'static, R: Outcome>(
         if !params.prepare(world)? {
             return Ok(());
         }
+        params.start(world);
         let ((query, state), store, time) = (&params.state, &world.store, world.schedule.time);
         let mut commands = Commands::new(&mut world.queue, store, &mut world.allocators);
         let mut outcome = Ok(());
@@ -102,18 +109,22 @@ pub(crate) fn over_rows_in_parallel<Q: Fields + 'static, P: SharedParam + 'stati
         if !params.prepare(world)? {
             return Ok(());
         }
+        params.start(world);
         let ((query, state), time) = (&params.state, world.schedule.time);
         check_apart(&query.state.plan, &world.store)?;
         // If a thread panics, what the others queued is dropped with these.
-        let (results, mut chunks) = (&query.state.results, std::mem::take(&mut spare));
-        let missing = chunks.len()..results.len.div_ceil(CHUNK);
+        let mut chunks = std::mem::take(&mut spare);
+        // SAFETY: as in `over_rows`.
+        let rows = unsafe { Rows::new(query, &world.store) };
+        let view = rows.hand_out();
+        let missing = chunks.len()..rows.len().div_ceil(CHUNK);
         chunks.extend(missing.map(|number| (CommandBuffer::numbered(number as u32), Ok(()))));
 
         let store = &world.store;
-        loops::in_chunks(results, &mut chunks, |(buffer, outcome), chunk| {
+        loops::in_chunks(0..rows.len(), &mut chunks, |(buffer, outcome), chunk| {
             // SAFETY: as in `over_rows`. The chunks' results don't overlap, and no parameter writes.
             unsafe {
-                loops::each::<Q, _>(results, chunk, &mut |row| {
+                loops::each::<Q, _>(view, chunk, &mut |row| {
                     let context =
                         &mut Context { store, time: &time, commands: Some(buffer.commands()) };
                     keep_first_error(outcome, system.call(row, P::item(state, context)));

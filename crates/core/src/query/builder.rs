@@ -5,7 +5,7 @@ use super::state::QueryState;
 use super::term::{Term, Yield};
 use super::untyped::{Match, Matches};
 use crate::fetch::Fields;
-use crate::{AnyId, Entity, Result, World};
+use crate::{AnyEntity, AnyId, Entity, Result, World};
 use std::borrow::Cow;
 use std::marker::PhantomData;
 
@@ -16,6 +16,7 @@ pub(crate) struct Description {
     /// The variables that are bound beforehand. No name is there twice.
     pub(crate) inputs: Vec<(Cow<'static, str>, Entity)>,
     pub(crate) budget: Option<u64>,
+    pub(crate) group_by: Option<AnyEntity>,
 }
 
 /// Describes a query. [`World::query`] starts one.
@@ -97,6 +98,14 @@ impl<Q: Fields> QueryBuilder<'_, Q> {
         self
     }
 
+    /// Orders the results by their entities' targets of a relationship, ascending, so that
+    /// [`Rows::group`](crate::Rows::group) finds those of one at once. An entity counts under its first
+    /// target, or under the null entity. An enum's constants come as they are declared.
+    pub fn group_by(mut self, relationship: impl Into<AnyEntity>) -> Self {
+        self.description.group_by = Some(relationship.into());
+        self
+    }
+
     /// Fails if an entity in a term is dead, a term makes no sense, or two fields would overlap.
     pub fn build(self) -> Result<Query<Q>> {
         Ok(Query { state: QueryState::new(self.world, self.description)?, fields: PhantomData })
@@ -109,9 +118,16 @@ impl<Q: Fields> Query<Q> {
         self.matches(world)?.collect()
     }
 
-    /// The same results one at a time, so that a search can be paused or dropped half way.
+    /// The same results one at a time, so that a search can be paused or dropped half way. They are not
+    /// grouped.
     pub fn matches<'q, 'w>(&'q mut self, world: &'w World) -> Result<Matches<'q, 'w>> {
-        self.state.join(world).map(Matches::new)
+        self.state.matches(world)
+    }
+
+    /// Whether its filters for changes may let anything through. It costs a look at each of their
+    /// components' tables, and doesn't count as a run. It is true for a query without such filters.
+    pub fn has_changes(&self, world: &World) -> bool {
+        self.state.has_changes(world)
     }
 
     /// Gives another value to a variable that [`QueryBuilder::bind`] has bound.

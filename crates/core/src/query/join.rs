@@ -36,7 +36,7 @@ struct Choice {
 
 pub(super) struct Join<'q, 'w> {
     world: &'w World,
-    store: &'w Store,
+    pub(super) store: &'w Store,
     pub(super) plan: &'q Plan,
     ops: &'q [Op],
     tables: &'q [TableIdx],

@@ -2,6 +2,7 @@
 //! variables each one binds there, and how far the planner may move it.
 
 use super::builder::Description;
+use super::changes::tracked_writes;
 use super::check::{blame, invalid};
 use super::plan::{
     Ask, Cascade, Clause, Half, Output, Plan, Reflexive, Step, Subject, THIS, Var, Variable, Vars,
@@ -94,6 +95,7 @@ impl<'w> Lowering<'w> {
         self.plan.hidden -= self.shown;
         self.plan.update(&self.world.store);
         self.plan.find_overlaps();
+        self.plan.tracked = tracked_writes(&self.plan, &self.world.store);
         for &(write, other) in &self.plan.overlaps {
             let (write, other) = (&self.plan.steps[write], &self.plan.steps[other]);
             let asked = |step: &Step| (step.subject, step.first, step.target);
@@ -289,12 +291,16 @@ impl<'w> Lowering<'w> {
 
     fn step(&mut self, term: &Term, field: usize) -> Result<Step> {
         self.count_term()?;
+        if term.change.is_some() {
+            return invalid("only a query or system asks for changes, and outside any scope");
+        }
         let subject = self.subject(term)?;
         let in_place = term.up.is_none() || subject == Subject::Anyone;
         let mut step = Step {
             id: Id::NULL,
             operator: term.operator,
             yields: term.yields,
+            is_guarded: term.is_guarded,
             field,
             ask: Ask::Id,
             subject,

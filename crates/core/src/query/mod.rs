@@ -6,8 +6,10 @@
 
 mod builder;
 mod candidates;
+mod changes;
 mod check;
 mod explain;
+mod groups;
 mod index;
 mod join;
 mod lower;
@@ -22,6 +24,7 @@ mod validity;
 
 pub(crate) use builder::Description;
 pub use builder::{Query, QueryBuilder};
+pub(crate) use changes::{Owner, mark_writes};
 pub use lower::{MAX_TERMS, MAX_VARIABLES};
 pub(crate) use plan::{Plan, Step};
 pub(crate) use results::{Results, Run, Slot};

@@ -1,5 +1,6 @@
 //! A query's terms with their entities and variables resolved, and what the world's traits make of them.
 
+use super::changes::Tracked;
 use super::term::{Operator, Order, Quantity, Yield};
 use crate::storage::{InfoIdx, Place, Store, TableFlags};
 use crate::{Entity, Id};
@@ -88,6 +89,7 @@ pub(crate) struct Step {
     pub(crate) id: Id,
     pub(super) operator: Operator,
     pub(super) yields: Yield,
+    pub(super) is_guarded: bool,
     pub(super) field: usize,
     pub(super) ask: Ask,
     pub(super) subject: Subject,
@@ -260,6 +262,7 @@ pub(crate) struct Plan {
     pub(super) overlaps: Vec<(usize, usize)>,
     /// A value that one result writes may be in another result too, so only one is lent at a time.
     pub(crate) lends: bool,
+    pub(crate) tracked: Vec<Tracked>,
 }
 
 impl Plan {

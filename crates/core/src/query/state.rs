@@ -2,13 +2,15 @@
 
 use super::builder::Description;
 use super::candidates::Candidates;
+use super::changes::Filters;
 use super::join::{Join, Scratch};
 use super::plan::Plan;
 use super::planner::{Program, Purpose};
 use super::results::{Results, Slot};
+use super::untyped::Matches;
 use super::validity::{is_uniform, is_volatile, list_sources};
-use super::{check, lower};
-use crate::storage::Store;
+use super::{check, groups, lower};
+use crate::storage::{ReaderKey, Store};
 use crate::{Entity, Error, ErrorKind, Result, World};
 
 pub(crate) struct QueryState {
@@ -21,6 +23,9 @@ pub(crate) struct QueryState {
     epoch: u64,
     pub(crate) plan: Plan,
     pub(crate) results: Results,
+    pub(crate) filters: Option<Box<Filters>>,
+    /// The relationship that groups the results, and room for them while they are not grouped yet.
+    grouping: Option<Box<(Entity, Results)>>,
     description: Description,
     candidates: Candidates,
     /// The program that single rows came from.
@@ -34,12 +39,17 @@ pub(crate) struct QueryState {
 }
 
 impl QueryState {
-    pub(crate) fn new(world: &mut World, description: Description) -> Result<Self> {
+    pub(crate) fn new(world: &mut World, mut description: Description) -> Result<Self> {
         description.terms.iter().try_for_each(|term| check::register(world, term))?;
         if let Some((name, _)) = description.inputs.iter().find(|(name, _)| name.contains('.')) {
             return check::invalid(format!("${name} is looked up, so it can't be bound"));
         }
+        let filters = Filters::extract(world, &mut description.terms)?;
+        let group_by = description.group_by.map(|it| it.register(world)).transpose()?;
+        group_by.into_iter().try_for_each(|relationship| world.check_alive(relationship))?;
         Ok(Self {
+            filters,
+            grouping: group_by.map(|relationship| Box::new((relationship, Results::default()))),
             plan: lower::lower(world, &description)?,
             world: world.serial,
             version: None,
@@ -62,10 +72,42 @@ impl QueryState {
         if self.version != Some(world.store.version()) || self.world != world.serial {
             self.rebuild(world)?;
         }
-        if self.era != world.store.era() {
-            self.stamp(&world.store);
-        }
         Ok(())
+    }
+
+    /// Begins a run of results that are current: it takes the changes that its filters wait for.
+    #[inline]
+    pub(crate) fn start(&mut self, store: &Store) {
+        if self.era != store.era() {
+            self.stamp(store);
+        }
+        if let Some(filters) = &mut self.filters {
+            filters.run(store, &self.results);
+        }
+    }
+
+    /// The results of the run.
+    #[inline]
+    pub(crate) fn passed(&self) -> &Results {
+        self.filters.as_ref().map_or(&self.results, |filters| &filters.results)
+    }
+
+    /// Where in `results` an entity's first is, if that is among those of the run.
+    #[inline]
+    pub(crate) fn find(&self, store: &Store, entity: Entity) -> Option<(usize, usize)> {
+        match &self.filters {
+            None => self.results.find(store, entity),
+            Some(filters) => filters.find(&self.results, store, entity),
+        }
+    }
+
+    pub(crate) fn readers(&self) -> &[ReaderKey] {
+        self.filters.as_ref().map_or(&[], |filters| &filters.readers)
+    }
+
+    pub(super) fn has_changes(&self, world: &World) -> bool {
+        let filters = self.filters.as_ref().filter(|_| self.world == world.serial);
+        filters.is_none_or(|filters| filters.may_pass(&world.store))
     }
 
     #[cold]
@@ -118,16 +160,36 @@ impl QueryState {
         self.replan(world)?;
         let (store, is_volatile) = (&world.store, is_volatile(&self.plan));
         (self.version, self.era) = (None, 0);
-        if is_uniform(&self.plan, store) && self.collect_runs(world)? {
+        let group_by = self.grouping.as_ref().map(|grouping| grouping.0);
+        let by_tables = group_by.is_none_or(|it| groups::is_by_table(store, it));
+        if by_tables && is_uniform(&self.plan, store) && self.collect_runs(world)? {
             self.sources[0].clear();
+            self.group(store);
         } else if is_volatile || self.sources_changed(store) {
             self.sources[0].clear();
             self.collect_rows(world)?;
-            let program = (&self.plan, &self.program, &self.candidates.tables[..]);
-            list_sources(program, store, &mut self.sources[0]);
+            self.group(store);
+            self.list_sources(store, 0);
         }
         self.version = Some(store.version()).filter(|_| !is_volatile);
         Ok(())
+    }
+
+    fn group(&mut self, store: &Store) {
+        if let Some((relationship, ungrouped)) = self.grouping.as_deref_mut() {
+            std::mem::swap(ungrouped, &mut self.results);
+            groups::group(store, *relationship, ungrouped, &mut self.results);
+        }
+    }
+
+    fn list_sources(&mut self, store: &Store, into: usize) {
+        let sources = &mut self.sources[into];
+        list_sources((&self.plan, &self.program, &self.candidates.tables), store, sources);
+        let group_by = self.grouping.as_ref().and_then(|grouping| store.info_of(grouping.0));
+        let version = |by| {
+            if store.info(by).partitions() { store.version() } else { store.info(by).version() }
+        };
+        sources.extend(group_by.map(version));
     }
 
     /// Returns false if a row has several results, which whole tables can't hold in the right order.
@@ -173,15 +235,14 @@ impl QueryState {
 
     /// Whether any table or store that single rows come from has changed since they were collected.
     fn sources_changed(&mut self, store: &Store) -> bool {
-        let [old, new] = &mut self.sources;
-        if old.is_empty() {
+        if self.sources[0].is_empty() {
             return true;
         }
         if self.program.uses_tables {
             self.candidates.update(&self.plan, store);
         }
-        list_sources((&self.plan, &self.program, &self.candidates.tables), store, new);
-        old != new
+        self.list_sources(store, 1);
+        self.sources[0] != self.sources[1]
     }
 
     /// The plan, and its program for the world as it is.
@@ -191,13 +252,18 @@ impl QueryState {
     }
 
     /// Starts a search that neither uses the kept results nor adds to them.
-    pub(super) fn join<'q, 'w>(&'q mut self, world: &'w World) -> Result<Join<'q, 'w>> {
+    pub(super) fn matches<'q, 'w>(&'q mut self, world: &'w World) -> Result<Matches<'q, 'w>> {
+        if self.filters.is_some() {
+            self.refresh(world)?;
+            self.start(&world.store);
+        }
         self.replan(world)?;
         // The kept rows are checked against the program that they came from.
         self.sources[0].clear();
         self.program.plan(&self.plan, &world.store, &mut self.candidates, Purpose::Matches);
         let parts = (&self.plan, &self.program.ops[..], &self.candidates.tables[..]);
-        Ok(Join::new(world, parts, &mut self.scratch, self.description.budget))
+        let join = Join::new(world, parts, &mut self.scratch, self.description.budget);
+        Ok(Matches::new(join, self.filters.as_deref().map(|filters| (filters, &self.results))))
     }
 
     /// A search that stands at an entity's first result, hidden or not, if it has one.
@@ -222,6 +288,9 @@ impl QueryState {
 
     /// The fields of that result.
     pub(crate) fn slots_of(&mut self, world: &World, entity: Entity) -> Result<Option<Vec<Slot>>> {
+        if self.filters.is_some() {
+            return check::invalid("changes are filtered by a query, not for one entity");
+        }
         let Some(join) = self.first_of(world, entity)? else { return Ok(None) };
         check_overlaps(&join, world)?;
         let written = join.plan.steps.iter().filter(|step| step.writes());

@@ -1,5 +1,6 @@
 //! One condition of a query.
 
+use crate::storage::Interest;
 use crate::{AnyEntity, AnyId};
 use std::any::TypeId;
 use std::borrow::Cow;
@@ -52,6 +53,9 @@ pub struct Term {
     pub(super) is_once: bool,
     pub(super) member: Option<Box<str>>,
     pub(super) yields: Yield,
+    /// What it yields counts as written only if it is.
+    pub(super) is_guarded: bool,
+    pub(super) change: Option<Interest>,
     pub(super) label: Option<Box<str>>,
 }
 
@@ -134,6 +138,8 @@ impl Term {
             is_once: false,
             member: None,
             yields: Yield::Nothing,
+            is_guarded: false,
+            change: None,
             label: None,
         }
     }
@@ -295,6 +301,20 @@ impl Term {
     /// Doesn't follow chains of a transitive relationship: `(LocatedIn, europe|self)`.
     pub fn direct(self) -> Self {
         Self { is_direct: true, ..self }
+    }
+
+    /// Holds if the entity got the component or tag since the query last ran. It must own it.
+    pub fn added(self) -> Self {
+        Self { change: Some(Interest::Added), ..self }
+    }
+
+    /// The same, and also if the value was set or borrowed for writing, other than by this query.
+    pub fn changed(self) -> Self {
+        Self { change: Some(Interest::Changed), ..self }
+    }
+
+    pub(crate) fn guarded(self) -> Self {
+        Self { is_guarded: true, ..self }
     }
 
     /// Starts the messages about this term with a text, such as the place where it was written.

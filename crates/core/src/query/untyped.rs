@@ -1,7 +1,9 @@
 //! Results for code that knows the types only at run time.
 
+use super::changes::Filters;
 use super::join::Join;
 use super::plan::{Subject, THIS};
+use super::results::Results;
 use crate::{Entity, Id, Result, ValueRef};
 use std::sync::Arc;
 
@@ -80,14 +82,16 @@ pub struct Matches<'q, 'w> {
     names: Arc<[Box<str>]>,
     /// A bit for each field whose term is about `$this`.
     about_this: u128,
+    /// The filters for changes, and the results that they have run over.
+    filtered: Option<(&'q Filters, &'q Results)>,
 }
 
 impl<'q, 'w> Matches<'q, 'w> {
-    pub(super) fn new(join: Join<'q, 'w>) -> Self {
+    pub(super) fn new(join: Join<'q, 'w>, filtered: Option<(&'q Filters, &'q Results)>) -> Self {
         let names = join.plan.named().map(|(_, name)| name.into()).collect();
         let steps = join.plan.steps.iter().filter(|step| step.subject == Subject::Variable(THIS));
         let about_this = steps.fold(0, |all, step| all | 1 << step.field);
-        Self { join: Some(join), names, about_this }
+        Self { join: Some(join), names, about_this, filtered }
     }
 
     fn current(&self, join: &Join<'q, 'w>) -> Match<'w> {
@@ -111,7 +115,16 @@ impl<'w> Iterator for Matches<'_, 'w> {
     fn next(&mut self) -> Option<Self::Item> {
         let join = self.join.as_mut()?;
         join.spend(STEPS_PER_FIELD * join.fields.len() as u64);
-        match join.advance() {
+        let advance = || loop {
+            let is_found = join.advance()?;
+            let entity = join.values()[THIS as usize];
+            if !is_found
+                || self.filtered.is_none_or(|(it, all)| it.find(all, join.store, entity).is_some())
+            {
+                break Ok(is_found);
+            }
+        };
+        match { advance }() {
             Ok(found) => self.join.as_ref().filter(|_| found).map(|join| Ok(self.current(join))),
             Err(error) => {
                 self.join = None;

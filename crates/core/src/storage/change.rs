@@ -4,7 +4,7 @@ use super::column::{Caught, Column, Fate};
 use super::links::End;
 use super::side::Side;
 use super::types::Value;
-use super::{Incoming, InfoIdx, Location, Place, Store, TableIdx, Ties};
+use super::{Incoming, InfoIdx, Location, Place, Store, TableFlags, TableIdx, Ties};
 use crate::{Entity, Id};
 
 /// An id that an entity is about to get.
@@ -36,6 +36,9 @@ impl Store {
     #[inline(always)]
     pub(crate) fn remove_row(&mut self, entity: Entity) {
         let Some(at) = self.locate(entity) else { return };
+        if self.table(at.table).is(TableFlags::TRACKED) {
+            self.move_marks(entity, at, None);
+        }
         let (row, caught) = (at.row as usize, &mut self.caught);
         // SAFETY: each value of the row is dropped, and no panic escapes.
         let moved = unsafe {
@@ -83,6 +86,9 @@ impl Store {
 
     #[inline]
     fn clear_side(&mut self, entity: Entity, info: InfoIdx) {
+        if self.info(info).is_tracked() && self.owned(entity, Place::Side(info)).is_some() {
+            self.mark_beside(entity, info, false);
+        }
         let info = &mut self.infos[info.0 as usize];
         let range = info.range_for(entity);
         let Some(side) = &mut info.sides[range] else { return };
@@ -141,6 +147,9 @@ impl Store {
 
     #[inline]
     fn attach_beside(&mut self, entity: Entity, at: InfoIdx, value: Option<impl Incoming>) {
+        if self.info(at).is_tracked() {
+            self.mark_beside(entity, at, true);
+        }
         self.side_mut(entity, at);
         let info = &mut self.infos[at.0 as usize];
         let side = info.sides[info.range_for(entity)].as_mut().expect("it was just made");
@@ -237,7 +246,12 @@ impl Store {
         let fate = &mut into.map_or(Fate::Dropped(&mut caught), Fate::Taken);
         match place {
             Place::Table(info) => self.detach_from_table(entity, info, fate),
-            Place::Side(info) => self.side_mut(entity, info).remove(entity.index(), fate),
+            Place::Side(info) => {
+                if self.info(info).is_tracked() {
+                    self.mark_beside(entity, info, false);
+                }
+                self.side_mut(entity, info).remove(entity.index(), fate);
+            }
             Place::Link(info, target) => {
                 let links = &mut self.side_mut(entity, info).links;
                 if let Some(link) = links.find(entity.index(), target.index()) {
@@ -274,6 +288,9 @@ impl Store {
         to: TableIdx,
         mut left: impl FnMut(&Column, usize),
     ) -> usize {
+        if self.table(from.table).is(TableFlags::TRACKED) {
+            self.move_marks(entity, from, Some(to));
+        }
         let tables = self.tables.get_disjoint_mut([from.table.0 as usize, to.0 as usize]);
         let [old, new] = tables.expect("a row moves between two tables");
         let (old_row, new_row) = (from.row as usize, new.reserve(1));

@@ -80,6 +80,8 @@ pub(crate) struct Info {
     pub(super) tie: u32,
     /// Raised whenever its side stores change, other than in a value.
     pub(super) version: u64,
+    /// The slots of those who track its changes.
+    pub(super) readers: Vec<usize>,
     /// Stands for its side stores, and for all its columns at once.
     pub(super) written: Stamp,
     /// The simulation's side stores, and the local ones.
@@ -111,6 +113,7 @@ impl Info {
             listeners: 0,
             tie,
             version: 0,
+            readers: Vec::new(),
             written: Stamp::default(),
             sides: [None, None],
             data: None,
@@ -133,6 +136,11 @@ impl Info {
     #[inline]
     pub(crate) fn data(&self) -> Option<&Type> {
         self.data.as_ref()
+    }
+
+    #[inline]
+    pub(crate) fn is_tracked(&self) -> bool {
+        !self.readers.is_empty()
     }
 
     pub(crate) fn declared(&self) -> Option<&Type> {

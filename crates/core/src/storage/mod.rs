@@ -12,6 +12,7 @@ mod image;
 mod info;
 mod jobs;
 mod links;
+mod marks;
 mod names;
 mod naming;
 mod read;
@@ -31,6 +32,7 @@ pub(crate) use entities::{Allocator, Location, Ties};
 pub(crate) use image::Image;
 pub(crate) use info::{Info, InfoIdx, Listened, Place, Traits};
 pub(crate) use jobs::Jobs;
+pub(crate) use marks::{Interest, Marks, ReaderKey};
 pub(crate) use relations::Depths;
 pub(crate) use table::{Table, TableFlags, TableIdx};
 
@@ -72,6 +74,7 @@ pub(crate) struct Store {
     epoch: u64,
     /// The tables in order of creation, since the epoch began.
     new_tables: Vec<TableIdx>,
+    readers: marks::Readers,
     era: stamps::Stamp,
     pub(crate) caught: Caught,
 }

@@ -56,6 +56,7 @@ impl Store {
         // The one trait that an entity can have without having an info.
         let is_local = self.is(entity, TableFlags::MARKED_LOCAL);
         self.info_mut(info).traits.set(Traits::LOCAL, is_local);
+        self.info_mut(info).readers = self.readers.slots_of(entity);
         *self.info_of.get_mut(entity.index()) = info.0 + 1;
         self.ties.add(entity, Ties::INFO);
         info

@@ -49,6 +49,9 @@ impl Store {
     /// Notes that a value which the entity owns may be written.
     #[inline]
     pub(crate) fn note_write(&self, entity: Entity, place: Place) {
+        if self.info(place.info()).is_tracked() && !matches!(place, Place::Link(..)) {
+            self.marks().written(place.info(), &[entity], &[]);
+        }
         if self.era() == 0 {
             return;
         }

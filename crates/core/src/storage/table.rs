@@ -24,13 +24,14 @@ bitflags::bitflags! {
         const LISTENED = 1 << 4;
         /// One of its ids was deleted or redefined. It stays empty until it is collected.
         const RETIRED = 1 << 5;
-        /// An instance needs more of its rows than [`Store::spawn_copy`](super::Store) gives.
         /// An instance needs more of a row than a plain copy gives.
         const COPIED_IN_PART = 1 << 6;
         /// One of its types is not `Clone`.
         const UNCLONABLE = 1 << 7;
         /// Its entities have the tag `Local`.
         const MARKED_LOCAL = 1 << 8;
+        /// Someone tracks the changes of one of its ids.
+        const TRACKED = 1 << 15;
     }
 }
 

@@ -170,6 +170,7 @@ impl Store {
         flags.set(TableFlags::HAS_BASE, id.is_pair() && id.first() == builtin::IS_A);
         flags.set(TableFlags::LISTENED, !self.listened_for_halves(id).is_empty());
         flags.set(TableFlags::COPIED_IN_PART, !never_copied && !self.is_copied_by_row(at));
+        flags.set(TableFlags::TRACKED, info.is_tracked());
         flags.set(TableFlags::UNCLONABLE, info.data().is_some_and(|ty| !ty.has_clone()));
         flags
     }
@@ -225,6 +226,7 @@ impl Store {
 
     /// Frees empty tables, and the spare room of the others.
     pub(crate) fn shrink(&mut self) {
+        self.collect_readers();
         for at in self.tables().collect::<Vec<_>>() {
             let table = &mut self.tables[at.0 as usize];
             table.set_capacity(table.entities.len());

@@ -110,7 +110,8 @@ fn filtered(
         return Ok(Callback::from_fn(callback));
     }
     let inputs = vec![("this".into(), Entity::NULL)];
-    let mut filter = QueryState::new(world, Description { terms, inputs, budget: None })?;
+    let mut filter =
+        QueryState::new(world, Description { terms, inputs, ..Description::default() })?;
     Ok(Callback::from_fn(move |event| match filter.accepts(event, event.entity()) {
         Ok(true) => callback(event),
         Ok(false) => {}
