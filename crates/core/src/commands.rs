@@ -79,7 +79,7 @@ pub(crate) struct Pending {
 
 impl Pending {
     #[inline]
-    fn resolve(&self, entity: Entity) -> Entity {
+    pub(crate) fn resolve(&self, entity: Entity) -> Entity {
         if entity.index() & PENDING_BIT == 0 || entity.generation() != self.generation {
             return entity;
         }
@@ -140,7 +140,7 @@ impl<'a> Commands<'a> {
 
     /// Queues a change to an entity. It is dropped if that, or an entity in its id, is dead by then.
     #[inline]
-    fn push(
+    pub(crate) fn push(
         &mut self,
         entity: Entity,
         change: impl FnOnce(&mut World, Entity) -> Result<()> + Send + 'static,
@@ -178,9 +178,22 @@ impl<'a> Commands<'a> {
         handle
     }
 
-    /// Queues [`World::spawn_with`].
+    /// Queues [`World::spawn_with`]. If the handle that it chooses can't be had, this returns the null
+    /// entity, and the error goes to the handler.
     pub fn spawn_with<B: Bundle>(&mut self, how: &Spawn<'_>, bundle: B) -> Entity {
-        let (handle, mut how) = (self.reserve(how), how.to_static());
+        let handle = match (&mut self.handles, &how.choice) {
+            (Handles::Final(_, allocators), Some(choice)) => {
+                choice.take(&mut allocators[0]).map(|it| it.0)
+            }
+            _ => Ok(self.reserve(how)),
+        };
+        let (handle, mut how) = match handle {
+            Ok(handle) => (handle, how.to_static()),
+            Err(error) => {
+                self.push(Entity::NULL, |_, _| Err(error));
+                return Entity::NULL;
+            }
+        };
         self.push(Entity::NULL, move |world, _| {
             how.map(|entity| world.flush.pending.resolve(entity));
             spawn_reserved(world, handle, &how, bundle)

@@ -30,6 +30,7 @@ pub use fetch::{
     PairTarget, PairTo, ParallelRowFn, Param, ReadOnly, RowFn, Rows, SharedParam, Slice, Target,
     Up, Var, Variable, With, Without,
 };
+pub use fetch::{ObserverFn, Trigger};
 pub use id::Id;
 pub use motes_derive::{Component, Reflect};
 pub use query::{
@@ -42,6 +43,7 @@ pub use storage::types::{
     Type, Value, ValueMut, ValueRef,
 };
 pub use system::{SystemBuilder, Time};
+pub use world::{AnyEvent, MAX_CHOSEN_INDEX, Observed, Signal};
 pub use world::{
     ComponentConfig, ComponentLayout, Event, MAX_CHAIN, MAX_JOB_NESTING, ObserverBuilder, On,
     Snapshot, Spawn, Trait, World,

@@ -45,6 +45,6 @@ pub mod prelude {
     pub use crate::shell::Sessions;
     pub use crate::{
         Cascade, ChildOf, Commands, Component, Disabled, Entity, Has, Id, IsA, On, Prefab, Reflect,
-        Rows, Spawn, Target, Term, Time, Up, With, Without, World, builtin, id,
+        Rows, Signal, Spawn, Target, Term, Time, Trigger, Up, With, Without, World, builtin, id,
     };
 }

@@ -281,11 +281,6 @@ impl QueryState {
         Ok(join.advance()?.then_some(join))
     }
 
-    /// Whether an entity has a result, hidden or not.
-    pub(crate) fn accepts(&mut self, world: &World, entity: Entity) -> Result<bool> {
-        Ok(self.first_of(world, entity)?.is_some())
-    }
-
     /// The fields of that result.
     pub(crate) fn slots_of(&mut self, world: &World, entity: Entity) -> Result<Option<Vec<Slot>>> {
         if self.filters.is_some() {
@@ -309,7 +304,7 @@ fn planned(plan: &Plan, store: &Store, candidates: &mut Candidates, purpose: Pur
 }
 
 #[inline]
-fn check_overlaps(join: &Join<'_, '_>, world: &World) -> Result<()> {
+pub(super) fn check_overlaps(join: &Join<'_, '_>, world: &World) -> Result<()> {
     let found = |step: usize| join.fields[join.plan.steps[step].field];
     for &(write, other) in &join.plan.overlaps {
         if let Some((write, _)) =

@@ -51,6 +51,8 @@ pub struct Term {
     pub(super) is_direct: bool,
     /// Several matches count as one.
     pub(super) is_once: bool,
+    /// Its events don't make an observer run.
+    pub(super) is_filter: bool,
     pub(super) member: Option<Box<str>>,
     pub(super) yields: Yield,
     /// What it yields counts as written only if it is.
@@ -136,6 +138,7 @@ impl Term {
             is_exact: false,
             is_direct: false,
             is_once: false,
+            is_filter: false,
             member: None,
             yields: Yield::Nothing,
             is_guarded: false,
@@ -315,6 +318,14 @@ impl Term {
 
     pub(crate) fn guarded(self) -> Self {
         Self { is_guarded: true, ..self }
+    }
+
+    /// Must hold for an observer to run, but does not make it run: `[filter]`.
+    pub fn filter(mut self) -> Self {
+        if let Test::Either(terms) | Test::Scope { terms, .. } = &mut self.test {
+            *terms = std::mem::take(terms).into_iter().map(Self::filter).collect();
+        }
+        Self { is_filter: true, ..self }
     }
 
     /// Starts the messages about this term with a text, such as the place where it was written.

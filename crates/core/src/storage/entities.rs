@@ -1,8 +1,8 @@
-//! Which handles are alive, where their rows are, and which come next.
+//! Which handles are alive, and where their rows are.
 
 use super::table::TableIdx;
 use crate::Entity;
-use crate::entity::{LOCAL_BIT, MAX_GENERATION};
+use crate::entity::LOCAL_BIT;
 
 /// Where an entity's row is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -106,56 +106,6 @@ impl Records {
     #[inline]
     pub(super) fn vacate(&mut self, entity: Entity) {
         self.record_mut(entity).generation = VACANT.generation;
-    }
-}
-
-/// Hands out the handles of one range. It is apart from the records, so that a system can reserve
-/// handles while its queries read those.
-pub(crate) struct Allocator {
-    /// The next handle of each freed index, latest last.
-    free: Vec<Entity>,
-    fresh: std::ops::Range<u32>,
-}
-
-impl Allocator {
-    /// Index 0 is the null entity's.
-    pub(crate) fn simulated() -> Self {
-        Self { free: Vec::new(), fresh: 1..LOCAL_BIT }
-    }
-
-    pub(crate) fn local() -> Self {
-        Self { free: Vec::new(), fresh: LOCAL_BIT..2 * LOCAL_BIT }
-    }
-
-    #[inline]
-    pub(crate) fn take(&mut self) -> Entity {
-        self.free.pop().unwrap_or_else(|| Entity::new(self.take_fresh(1).start, 0))
-    }
-
-    #[inline]
-    pub(super) fn has_freed(&self) -> bool {
-        !self.free.is_empty()
-    }
-
-    #[inline]
-    pub(super) fn take_fresh(&mut self, count: usize) -> std::ops::Range<u32> {
-        assert!(count <= self.fresh.len(), "a world holds at most 2^30 entities");
-        let start = self.fresh.start;
-        self.fresh.start += count as u32;
-        start..self.fresh.start
-    }
-
-    /// An index that has run out of generations retires.
-    #[inline]
-    pub(crate) fn release(&mut self, entity: Entity) {
-        if entity.generation() < MAX_GENERATION {
-            self.free.push(Entity::new(entity.index(), entity.generation() + 1));
-        }
-    }
-
-    pub(crate) fn copy_from(&mut self, other: &Self) {
-        self.free.clone_from(&other.free);
-        self.fresh = other.fresh.clone();
     }
 }
 

@@ -25,6 +25,12 @@ impl Jobs {
         self.next == self.bytes.len()
     }
 
+    /// A number that grows with each job.
+    #[inline]
+    pub(crate) fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
     #[inline]
     pub(crate) fn push<F: FnOnce(&mut World) -> Result<()> + Send + 'static>(&mut self, job: F) {
         self.bytes.reserve(size_of::<Entry<F>>());

@@ -3,6 +3,7 @@
 
 #![allow(unsafe_code)]
 
+mod allocator;
 mod bundle;
 mod change;
 mod column;
@@ -24,17 +25,20 @@ mod stamps;
 mod table;
 mod tables;
 pub(crate) mod types;
+mod veil;
 
+pub(crate) use allocator::{Allocator, Origin};
 pub use bundle::Bundle;
 pub(crate) use change::Addition;
 pub(crate) use column::{Caught, Held, Incoming, Typed};
-pub(crate) use entities::{Allocator, Location, Ties};
+pub(crate) use entities::{Location, Ties};
 pub(crate) use image::Image;
 pub(crate) use info::{Info, InfoIdx, Listened, Place, Traits};
 pub(crate) use jobs::Jobs;
 pub(crate) use marks::{Interest, Marks, ReaderKey};
 pub(crate) use relations::Depths;
 pub(crate) use table::{Table, TableFlags, TableIdx};
+pub(crate) use veil::Veil;
 
 use crate::Id;
 use crate::collections::{Paged, TypeMap};
@@ -76,6 +80,10 @@ pub(crate) struct Store {
     new_tables: Vec<TableIdx>,
     readers: marks::Readers,
     era: stamps::Stamp,
+    /// The events that someone waits for on every id.
+    listened_everywhere: Listened,
+    /// Empty, except while an observer's query is searched.
+    veil: Veil,
     pub(crate) caught: Caught,
 }
 

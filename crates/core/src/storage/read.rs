@@ -85,11 +85,12 @@ impl Store {
     pub(crate) fn is_off(&self, entity: Entity, place: Place) -> bool {
         let info = self.info(place.info());
         info.has(Traits::CAN_TOGGLE)
-            && info.side_for(entity).is_some_and(|side| match place {
-                Place::Link(_, target) => (side.links.find(entity.index(), target.index()))
-                    .is_some_and(|link| side.links.off.contains(link)),
-                _ => side.off.contains(entity.index()),
-            })
+            && (self.veil.hides(entity, place)
+                || info.side_for(entity).is_some_and(|side| match place {
+                    Place::Link(_, target) => (side.links.find(entity.index(), target.index()))
+                        .is_some_and(|link| side.links.off.contains(link)),
+                    _ => side.off.contains(entity.index()),
+                }))
     }
 
     /// Whether any holder has switched a table-stored id off.

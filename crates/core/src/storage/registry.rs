@@ -57,6 +57,7 @@ impl Store {
         let is_local = self.is(entity, TableFlags::MARKED_LOCAL);
         self.info_mut(info).traits.set(Traits::LOCAL, is_local);
         self.info_mut(info).readers = self.readers.slots_of(entity);
+        self.info_mut(info).listened = self.listened_everywhere;
         *self.info_of.get_mut(entity.index()) = info.0 + 1;
         self.ties.add(entity, Ties::INFO);
         info
@@ -238,6 +239,14 @@ impl Store {
             }
         }
         self.bundles = Default::default();
+    }
+
+    /// Sets the events of all ids, present and future, whose list of listeners is the one they start with.
+    pub(crate) fn listen_everywhere(&mut self, events: Listened, first_list: u32) {
+        self.listened_everywhere = events;
+        let plain = self.live_infos().filter(|(_, info)| info.id == Id::of(info.id.first()));
+        let infos = plain.filter(|(_, info)| info.listeners == first_list).map(|(at, _)| at);
+        infos.collect::<Vec<_>>().into_iter().for_each(|at| self.listen(at, events, first_list));
     }
 
     /// The events that someone may wait for on this id.

@@ -31,7 +31,10 @@ impl Store {
         self.locate(entity)?;
         let links = &self.info(of).side_for(entity)?.links;
         let ring = links.ring(End::Source, entity.index());
-        let active = ring.filter(|&link| links.off.is_empty() || !links.off.contains(link));
+        let are_all_on = links.off.is_empty() && self.veil.is_empty();
+        let place = move |link| Place::Link(of, self.at_index(links.end(link, End::Target)));
+        let is_off = move |link| links.off.contains(link) || self.veil.hides(entity, place(link));
+        let active = ring.filter(move |&link| are_all_on || !is_off(link));
         Some(active.map(|link| (self.at_index(links.end(link, End::Target)), links.held(link))))
     }
 
@@ -141,7 +144,7 @@ impl Store {
     /// The bases of a live entity, nearest first.
     #[inline]
     pub(crate) fn bases(&self, entity: Entity) -> impl Iterator<Item = Entity> {
-        self.ancestors(entity, Self::BASES)
+        self.reached(entity, Self::BASES)
     }
 
     /// The components and tags that inherit from an entity, in canonical order.

@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::collections::Bits;
-use crate::storage::{Store, TableFlags, Ties, Traits};
+use crate::storage::{Listened, Store, TableFlags, Ties, Traits};
 use crate::{AnyId, Entity, Error, ErrorKind, Id, Result};
 
 /// The entities that one deletion takes, found before any of them is touched.
@@ -72,9 +72,13 @@ impl World {
 
     pub(super) fn delete(&mut self, roots: &[Entity]) -> Result<()> {
         let mut doomed = self.doom(roots)?;
-        for entity in doomed.entities.drain(..).rev() {
-            self.destroy(entity, doomed.is_mentioned);
-        }
+        self.in_one_round(|world| {
+            let mut parting = Vec::new();
+            for entity in doomed.entities.drain(..).rev() {
+                world.destroy(entity, doomed.is_mentioned, &mut parting);
+            }
+            parting.into_iter().for_each(|observer| _ = world.stop_observer(observer));
+        });
         self.scratch.doomed = doomed.entities;
         self.store.collect_if_worthwhile();
         Ok(())
@@ -156,9 +160,10 @@ impl World {
         }
     }
 
-    /// Deletes an entity that has no children left.
+    /// Deletes an entity that has no children left. An observer that must hear the deletion out is
+    /// added to `parting`.
     #[inline]
-    fn destroy(&mut self, entity: Entity, may_be_mentioned: bool) {
+    fn destroy(&mut self, entity: Entity, may_be_mentioned: bool, parting: &mut Vec<Entity>) {
         if self.listeners.hear_removals() {
             self.announce_removal_of_all(entity, may_be_mentioned);
         }
@@ -170,7 +175,7 @@ impl World {
         }
         if entity.is_local() || self.store.ties(entity) & Ties::INFO != 0 {
             self.forget_type(entity);
-            self.forget_listeners_of(entity);
+            parting.extend((!self.stop_observer(entity)).then_some(entity));
             self.forget_system(entity);
             if self.store.info_of(entity).is_some() {
                 self.singletons.retain(|&singleton| singleton != entity);
@@ -182,20 +187,27 @@ impl World {
 
     /// Announces that an entity loses all it owns; but not a symmetric pair that is about to go with
     /// its mirror image.
+    #[inline]
     fn announce_removal_of_all(&mut self, entity: Entity, mirrors_go: bool) {
-        let is_tied = self.store.ties(entity) & (Ties::HIERARCHY | Ties::STORES) != 0;
-        if is_tied || self.store.is(entity, TableFlags::LISTENED) {
-            let mut ids = std::mem::take(&mut self.scratch.ids);
-            self.store.list_ids(entity, &mut ids);
-            ids.retain(|&(id, place)| {
-                let is_mirrored = id.target().is_some_and(|target| target != entity)
-                    && self.store.info(place.info()).has(Traits::SYMMETRIC);
-                !(mirrors_go && is_mirrored)
-            });
-            self.announce_removals(entity, &ids);
-            ids.clear();
-            self.scratch.ids = ids;
+        let hears_parents = self.store.info(Store::HIERARCHY).listened.contains(Listened::REMOVE);
+        let among = if hears_parents { Ties::HIERARCHY | Ties::STORES } else { Ties::STORES };
+        let table = self.store.table_of(entity).filter(|table| table.is(TableFlags::LISTENED));
+        if table.is_none() && self.store.ties(entity) & among == 0 {
+            return;
         }
+        let mut ids = std::mem::take(&mut self.scratch.ids);
+        let in_table = table.into_iter().flat_map(|table| table.ids());
+        ids.extend(in_table.filter_map(|&id| Some((id, self.store.place(id)?))));
+        self.store.list_side_ids(entity, among, &mut ids);
+        ids.retain(|&(id, place)| {
+            let is_mirrored = id.target().is_some_and(|target| target != entity)
+                && self.store.info(place.info()).has(Traits::SYMMETRIC);
+            !(mirrors_go && is_mirrored)
+                && self.store.listened(id, place).contains(Listened::REMOVE)
+        });
+        self.announce_removals(entity, &ids);
+        ids.clear();
+        self.scratch.ids = ids;
     }
 
     /// Removes all entities, and then the singletons, newest first. What callbacks queue is dropped.
@@ -216,6 +228,7 @@ impl World {
             if ids.iter().any(is_heard) {
                 self.announce_removals(entity, &ids);
             }
+            self.bury(entity);
             // The entity itself stays, since others may still mention it.
             for (id, place) in ids {
                 if self.store.data_of(id).is_some_and(|ty| ty.needs_drop()) {

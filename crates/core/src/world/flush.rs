@@ -1,9 +1,10 @@
 //! Draining the queue of commands, and reporting the errors that have no caller.
 
-use super::World;
+use super::{Occurrence, On, World};
 use crate::commands::Pending;
 use crate::storage::Jobs;
 use crate::{Entity, Error, ErrorKind, Result};
+use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 /// How long a chain of commands may be in which each, through a hook or an observer, queues the next.
@@ -11,6 +12,9 @@ pub const MAX_CHAIN: usize = 100_000;
 
 /// How deep [jobs](crate::Commands::run) may nest, each caused by an operation of the one before.
 pub const MAX_JOB_NESTING: usize = 128;
+
+/// How many of the last links of an endless chain its error looks at.
+const SUSPECTS: usize = 64;
 
 type ErrorHandler = Box<dyn FnMut(Error) + Send>;
 
@@ -29,14 +33,22 @@ pub(crate) struct Flush {
     handler: Option<ErrorHandler>,
     /// The system that is running, if any.
     pub(crate) system: Entity,
-    /// The observer that ran last.
-    pub(super) culprit: Entity,
+    /// The latest callbacks that queued something: each observer, or null for a hook, with its event.
+    suspects: VecDeque<(Entity, Entity)>,
     pub(crate) pending: Pending,
 }
 
 impl Flush {
     pub(super) fn is_draining(&self) -> bool {
         self.nesting > 0
+    }
+
+    pub(super) fn suspect(&mut self, observer: Entity, what: &Occurrence<'_>) {
+        if self.suspects.len() == SUSPECTS {
+            self.suspects.pop_front();
+        }
+        let subject = if let On::Signal(event) = what.kind { event } else { what.id.first() };
+        self.suspects.push_back((observer, subject));
     }
 }
 
@@ -92,6 +104,14 @@ impl World {
         result.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
+    /// Runs operations whose consequences wait in the queue until the caller has [settled](Self::settled).
+    pub(crate) fn without_draining<T>(&mut self, operations: impl FnOnce(&mut Self) -> T) -> T {
+        let was_deferring = std::mem::replace(&mut self.flush.is_deferring, true);
+        let result = catch_unwind(AssertUnwindSafe(|| operations(self)));
+        self.flush.is_deferring = was_deferring;
+        result.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+
     /// Runs each command and then its consequences, depth first. Returns the first error of a job.
     pub(super) fn drain(&mut self) -> Result<()> {
         let (base, mut outcome) = (self.flush.suspended.len(), Ok(()));
@@ -124,7 +144,10 @@ impl World {
         }
         self.flush.is_deferring = was_deferring;
         self.flush.nesting = self.flush.nesting.saturating_sub(1);
-        self.flush.is_aborting &= self.flush.is_draining();
+        if !self.flush.is_draining() {
+            self.flush.is_aborting = false;
+            self.flush.suspects.clear();
+        }
         outcome
     }
 
@@ -149,10 +172,15 @@ impl World {
 
     #[cold]
     fn endless_chain(&self) -> Error {
-        let culprit = match self.flush.culprit {
-            Entity::NULL => "a hook or job".into(),
-            observer => format!("the observer {}", self.path(observer)),
+        let mut suspects = Vec::from(self.flush.suspects.clone());
+        suspects.sort();
+        suspects.dedup();
+        let name = |(observer, subject)| match observer {
+            Entity::NULL => format!("a hook of {}", self.path(subject)),
+            _ => format!("the observer {} (on {})", self.path(observer), self.path(subject)),
         };
+        let names: Vec<_> = suspects.into_iter().map(name).collect();
+        let culprit = if names.is_empty() { "a job".into() } else { names.join(" and ") };
         Error::new(ErrorKind::Limit, format!("an endless chain of changes runs through {culprit}"))
     }
 }

@@ -64,7 +64,10 @@ impl World {
     #[inline]
     pub(super) fn added(&mut self, entity: Entity, id: Id, place: Place, is_set: bool) {
         self.note_singleton(entity, id);
-        if !self.store.listened(id, place).is_empty() {
+        if self.store.listened(id, place).is_empty() {
+        } else if id == Id::of(id.first()) {
+            self.announce_add(entity, id, place.info(), is_set);
+        } else {
             self.announce(&mut [Notice::added(entity, id, is_set)]);
         }
     }
@@ -116,8 +119,9 @@ impl World {
     fn displace(&mut self, entity: Entity, id: Id, place: Place) {
         let is_exclusive = self.store.info(place.info()).has(Traits::EXCLUSIVE);
         if is_exclusive && id.is_pair() && !id.is_auto_override() {
-            let old = self.target(entity, id.first());
-            old.into_iter().for_each(|old| self.take_away(entity, Id::pair(id.first(), old), None));
+            let Some(old) = self.target(entity, id.first()) else { return };
+            let old = Id::pair(id.first(), old);
+            self.while_replacing(entity, |world| world.take_away(entity, old, None));
         }
     }
 
@@ -159,6 +163,7 @@ impl World {
         self.commit(&mut change, &mut notices);
         let copied = self.copy_originals(&mut change, &mut notices);
         self.announce(&mut notices);
+        change.target(IS_A).into_iter().for_each(|base| self.note_base(base));
 
         let entity = change.to.entity;
         notices.clear();

@@ -118,6 +118,7 @@ impl World {
             self.store.set_name(entity, &old_name);
             return Err(refused);
         }
+        self.announce_renaming();
         self.settled(Ok(()))
     }
 

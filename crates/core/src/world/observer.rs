@@ -1,25 +1,69 @@
 //! Making observers.
 
-use super::events::{Callback, Listener};
+use super::events::{AnyEvent, Callback, Wanted};
 use super::{Event, On, Spawn, World};
-use crate::builtin::{self, DISABLED, OBSERVER, PREFAB};
-use crate::query::{Description, QueryState};
-use crate::storage::{Listened, TableFlags};
+use crate::builtin::OBSERVER;
+use crate::fetch::{Fields, ObserverFn, over_fields};
+use crate::query::Probe;
 use crate::{AnyId, Entity, Error, ErrorKind, Result, Term};
 
-/// Describes an observer. [`World::observer`] starts one.
-#[must_use = "an observer exists only once `run` is called"]
+/// What an observer observes: an id, a [`Term`], several of those in an array or a `Vec`, or `()`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` can't be observed",
+    note = "give `id::<T>()`, an entity, a pair, a `Term`, a list of terms, or `()` for none"
+)]
+pub trait Observed {
+    /// Its terms.
+    fn into_terms(self) -> Vec<Term>;
+}
+
+impl<I: Into<AnyId>> Observed for I {
+    fn into_terms(self) -> Vec<Term> {
+        vec![Term::new(self)]
+    }
+}
+
+impl Observed for Term {
+    fn into_terms(self) -> Vec<Term> {
+        vec![self]
+    }
+}
+
+impl Observed for Vec<Term> {
+    fn into_terms(self) -> Vec<Term> {
+        self
+    }
+}
+
+impl<const N: usize> Observed for [Term; N] {
+    fn into_terms(self) -> Vec<Term> {
+        self.into()
+    }
+}
+
+impl Observed for () {
+    fn into_terms(self) -> Vec<Term> {
+        Vec::new()
+    }
+}
+
+/// Describes an observer. [`World::observer`] and [`World::monitor`] start one.
+#[must_use = "an observer exists only once `run` or `each` is called"]
 pub struct ObserverBuilder<'w> {
     world: &'w mut World,
-    id: AnyId,
-    events: Listened,
-    name: String,
-    skips: TableFlags,
+    events: Vec<AnyEvent>,
     terms: Vec<Term>,
+    /// It was started with terms, so its fields only filter.
+    is_aimed: bool,
+    name: String,
+    only: Option<Entity>,
+    shows_hidden: bool,
+    wanted: Wanted,
 }
 
 impl World {
-    /// Starts an observer of an event on an id. A pair's target may be a wildcard.
+    /// Starts an observer. It runs when the event concerns a term that is not a [filter](Term::filter),
+    /// and the entity matches all terms: after an addition, and before a removal.
     ///
     /// Observers run after the id's hooks, oldest first. An observer is an entity: disable it to pause
     /// it, and delete it to end it.
@@ -41,23 +85,37 @@ impl World {
     /// assert!(!world.is_alive(ship));
     /// # Ok::<(), motes_core::Error>(())
     /// ```
-    pub fn observer(&mut self, event: On, id: impl Into<AnyId>) -> ObserverBuilder<'_> {
-        let skips = TableFlags::PREFAB | TableFlags::DISABLED;
+    pub fn observer(
+        &mut self,
+        event: impl Into<AnyEvent>,
+        of: impl Observed,
+    ) -> ObserverBuilder<'_> {
+        let terms = of.into_terms();
         ObserverBuilder {
             world: self,
-            id: id.into(),
-            events: event.bit(),
+            events: vec![event.into()],
+            is_aimed: !terms.is_empty(),
+            terms,
             name: String::new(),
-            skips,
-            terms: Vec::new(),
+            only: None,
+            shows_hidden: false,
+            wanted: Wanted::default(),
         }
+    }
+
+    /// Starts an observer that gets [`On::Add`] when an entity starts to match, and [`On::Remove`] when it
+    /// stops, whatever the cause. At least one term must ask for an id that the entity has.
+    pub fn monitor(&mut self, of: impl Observed) -> ObserverBuilder<'_> {
+        let mut builder = self.observer(On::Add, of).on(On::Remove);
+        builder.wanted.is_monitor = true;
+        builder
     }
 }
 
 impl ObserverBuilder<'_> {
     /// Observes another event too.
-    pub fn on(mut self, event: On) -> Self {
-        self.events |= event.bit();
+    pub fn on(mut self, event: impl Into<AnyEvent>) -> Self {
+        self.events.push(event.into());
         self
     }
 
@@ -69,54 +127,91 @@ impl ObserverBuilder<'_> {
 
     /// Runs for prefabs and disabled entities too.
     pub fn including_hidden(mut self) -> Self {
-        self.skips = TableFlags::empty();
+        self.shows_hidden = true;
         self
     }
 
-    /// Runs only if the event's entity, as `$this`, satisfies these terms at that moment.
+    /// Adds terms, such as those of a query's text.
     pub fn terms(mut self, terms: impl IntoIterator<Item = Term>) -> Self {
         self.terms.extend(terms);
         self
     }
 
-    /// Makes the observer, and returns its entity.
-    pub fn run(self, callback: impl FnMut(&mut Event<'_>) + Send + 'static) -> Result<Entity> {
-        let Self { world, id, events, name, mut skips, terms } = self;
-        let pattern = id.register(world)?;
-        let subject = pattern.first();
-        pattern.target().into_iter().chain([subject]).try_for_each(|e| world.check_alive(e))?;
-        if builtin::is_wildcard(subject) || pattern.is_auto_override() {
-            let message = format!("{} can't be observed: name a component", world.id_path(pattern));
-            return Err(Error::new(ErrorKind::Invalid, message));
-        }
-        skips.set(TableFlags::PREFAB, skips.contains(TableFlags::PREFAB) && subject != PREFAB);
-        skips
-            .set(TableFlags::DISABLED, skips.contains(TableFlags::DISABLED) && subject != DISABLED);
-        let callback = Some(filtered(world, terms, callback)?);
-        let observer = world.define(&name, OBSERVER)?;
-        // Making the entity has run other observers.
-        [subject, observer].into_iter().try_for_each(|entity| world.check_alive(entity))?;
-        world.listen(subject, Listener { events, observer, pattern, skips, callback });
-        Ok(observer)
+    /// Runs for one entity only. The observer becomes its child, and so hears of its deletion and then
+    /// goes with it. A [name](Self::name) is then the observer's own, not a path.
+    pub fn bound_to(mut self, entity: Entity) -> Self {
+        self.only = Some(entity);
+        self
     }
-}
 
-fn filtered(
-    world: &mut World,
-    terms: Vec<Term>,
-    mut callback: impl FnMut(&mut Event<'_>) + Send + 'static,
-) -> Result<Callback> {
-    if terms.is_empty() {
-        return Ok(Callback::from_fn(callback));
+    /// Also gets [`On::Add`] and [`On::Set`] for each result there is when it is made, and [`On::Remove`]
+    /// for each when it is deleted; those of the three that it observes.
+    pub fn including_existing(mut self) -> Self {
+        self.wanted.takes_existing = true;
+        self
     }
-    let inputs = vec![("this".into(), Entity::NULL)];
-    let mut filter =
-        QueryState::new(world, Description { terms, inputs, ..Description::default() })?;
-    Ok(Callback::from_fn(move |event| match filter.accepts(event, event.entity()) {
-        Ok(true) => callback(event),
-        Ok(false) => {}
-        Err(error) => event.commands().run(|_| Err(error)),
-    }))
+
+    /// Makes the observer, and returns its entity. Fails if a term makes no sense, or if no event could
+    /// concern one.
+    pub fn run(self, callback: impl FnMut(&mut Event<'_>) + Send + 'static) -> Result<Entity> {
+        self.make(Callback::from_fn(callback), Vec::new())
+    }
+
+    /// The same, for a callback that takes [`Fields`]. They are terms of the query too: filters if the
+    /// observer was started with terms, and otherwise the ones that it observes.
+    ///
+    /// ```
+    /// # use motes_core::{Component, On, Trigger, World, id};
+    /// # #[derive(Component)] struct Hull(i32);
+    /// # #[derive(Component)] struct Limit(i32);
+    /// # let mut world = World::new();
+    /// world.observer(On::Set, ()).each(|(hull, limit): (&mut Hull, &Limit), _: &mut Trigger| {
+    ///     hull.0 = hull.0.min(limit.0);
+    /// })?;
+    /// let ship = world.spawn((Hull(50), Limit(40)))?;
+    /// world.set(ship, Limit(30))?;
+    /// assert_eq!(world.get::<Hull>(ship).map(|hull| hull.0), Some(30));
+    /// # Ok::<(), motes_core::Error>(())
+    /// ```
+    pub fn each<Q: Fields>(
+        mut self,
+        callback: impl ObserverFn<Q> + Send + 'static,
+    ) -> Result<Entity> {
+        let (callback, mut fields) = over_fields(callback);
+        if self.is_aimed {
+            fields = fields.into_iter().map(Term::filter).collect();
+        }
+        // A callback that takes only the entity still needs a result to take it from.
+        self.wanted.is_typed = true;
+        self.make(callback, fields)
+    }
+
+    fn make(self, callback: Callback, fields: Vec<Term>) -> Result<Entity> {
+        let Self { world, events, terms, name, only, shows_hidden, mut wanted, .. } = self;
+        for AnyEvent(event) in events {
+            let kind = event.or_else(|signal| signal.register(world).map(On::Signal))?;
+            if let On::Signal(signal) = kind {
+                world.check_alive(signal)?;
+            }
+            let is_meant = !(wanted.is_monitor && kind == On::Set);
+            wanted.events.extend((is_meant && !wanted.events.contains(&kind)).then_some(kind));
+        }
+        let probe = Probe::new(world, fields, terms, shows_hidden)?;
+        wanted.check(&probe, &world.store)?;
+        let observer = match only {
+            None => world.define(&name, OBSERVER)?,
+            Some(entity) => {
+                world.check_alive(entity)?;
+                wanted.only = entity;
+                let how = Spawn::new().definition().parent(entity).name(name).with(OBSERVER);
+                world.spawn_with(&how, ())?
+            }
+        };
+        // Making the entity has run other observers.
+        world.check_alive(observer)?;
+        world.start_observer(observer, wanted, probe, callback);
+        world.settled(Ok(observer))
+    }
 }
 
 impl World {

@@ -85,10 +85,14 @@ impl World {
         place: Place,
         into: Option<&mut Option<Value>>,
     ) {
-        if self.store.listened(id, place).contains(Listened::REMOVE) {
+        let is_heard = self.store.listened(id, place).contains(Listened::REMOVE);
+        if is_heard {
             self.announce_removals(entity, &[(id, place)]);
         }
         self.store.detach(entity, place, into);
+        if is_heard {
+            self.after_removal();
+        }
         let traits = self.store.info(place.info()).traits;
         if traits.intersects(Traits::ENTANGLED) && !id.is_auto_override() {
             if let Some(target) = id.target().filter(|_| traits.contains(Traits::SYMMETRIC)) {

@@ -119,7 +119,7 @@ impl World {
         self.check_at_rest("restored")?;
         self.check_restorable(snapshot)?;
         let restored = catch_unwind(AssertUnwindSafe(|| self.go_back_to(snapshot)));
-        self.listeners.restoring = None;
+        self.end_restore();
         self.settled(restored.unwrap_or_else(|panic| resume_unwind(panic)))
     }
 
@@ -151,9 +151,10 @@ impl World {
 
         let new = self.listened_facts().into_iter().filter(|&(e, id, _)| !kept.contains(&(e, id)));
         notices.extend(new.map(|(e, id, _)| Notice::added(e, id, self.type_of(id).is_some())));
-        if !notices.is_empty() {
+        if !notices.is_empty() || self.listeners.await_restore() {
             self.listeners.restoring = Some(Restoring::Differences);
             self.announce(&mut notices);
+            self.announce_restored();
             self.listeners.restoring = Some(Restoring::Consequences);
             outcome = outcome.and(self.drain());
             outcome = self.overwrite_with(snapshot)?.and(outcome);
@@ -197,7 +198,9 @@ impl World {
     /// Each simulated id that someone listens to, with its owner.
     fn listened_facts(&self) -> Vec<(Entity, Id, Place)> {
         let mut facts = Vec::new();
-        for subject in self.listeners.subjects().filter(|&subject| self.is_alive(subject)) {
+        for subject in
+            self.listened_subjects().into_iter().filter(|&subject| self.is_alive(subject))
+        {
             let mut mentions = Vec::new();
             self.store.mentions(subject, Ties::STORES, &mut mentions);
             let subject_info = self.store.info_of(subject);
@@ -261,7 +264,8 @@ impl World {
             );
         }
         snapshot.states.restore(self);
-        let revived = self.listeners.subjects().filter(|&e| !e.is_local() && self.is_alive(e));
+        let revived =
+            self.listened_subjects().into_iter().filter(|&e| !e.is_local() && self.is_alive(e));
         revived.collect::<Vec<_>>().into_iter().for_each(|subject| self.connect_listeners(subject));
         Ok(outcome)
     }

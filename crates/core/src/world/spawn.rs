@@ -25,6 +25,7 @@ pub struct Spawn<'a> {
     name: Cow<'a, str>,
     ids: Vec<AnyId>,
     range: Range,
+    pub(crate) choice: Option<super::Choice>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -97,7 +98,8 @@ impl<'a> Spawn<'a> {
 
     pub(crate) fn to_static(&self) -> Spawn<'static> {
         let (name, ids) = (self.name.to_string().into(), self.ids.clone());
-        Spawn { parent: self.parent, base: self.base, name, ids, range: self.range }
+        let choice = self.choice.clone();
+        Spawn { parent: self.parent, base: self.base, name, ids, range: self.range, choice }
     }
 
     /// Replaces each handle.
@@ -161,6 +163,7 @@ impl World {
                 && !crate::builtin::is_wildcard(parent)
         };
         (how.range, how.base, how.ids.len()) == (Range::Simulated, None, 0)
+            && how.choice.is_none()
             && (how.parent.is_null() || takes_children(how.parent))
             && (how.name.is_empty() || self.store.child(how.parent, &how.name).is_none())
     }
@@ -172,6 +175,9 @@ impl World {
         bundle: B,
         reserved: Option<Entity>,
     ) -> Result<Entity> {
+        if let Some(choice) = &how.choice {
+            return self.spawn_chosen((how, choice), bundle, reserved);
+        }
         if self.store.spawns_directly::<B>().is_none() {
             Store::plan_bundle::<B>(self)?;
         }

@@ -63,6 +63,7 @@ impl World {
         let is_type = self.store.info(info).declared().is_some();
         self.types.simulated_changes += u64::from(is_type && !entity.is_local());
         self.store.set_traits(info, traits, with.filter_map(|id| id.target()).collect(), one_of);
+        self.rewire_observers_of(entity);
     }
 
     /// Checks that a live entity may gain or lose an id that gives it a trait.

@@ -32,7 +32,7 @@ impl World {
         } else if has_data {
             self.store.overwrite(entity, place, Typed(value));
             if listened.intersects(Listened::SET | Listened::VALIDATE) {
-                self.announce(&mut [Notice::set(entity, id)]);
+                self.announce_set(entity, id, known.info);
             }
         }
         self.settled(Ok(()))
@@ -169,8 +169,7 @@ impl World {
         } else if self.store.owned(entity, place).is_none() {
             (ErrorKind::Missing, "the entity does not own it")
         } else {
-            self.store.toggle(entity, place, on);
-            return Ok(());
+            return self.switch(entity, id, place, on);
         };
         let (id, entity) = (self.id_path(id), self.path(entity));
         Err(Error::new(kind, format!("{id} of {entity} can't be switched: {why}")))

@@ -74,7 +74,8 @@ fn a_pair_is_observed_exactly_or_with_any_target() -> Result<()> {
         let expected =
             ["any Add bob (Likes,ann)", "exact Add ann (Likes,bob)", "any Add ann (Likes,bob)"];
         assert_eq!(log.take(), expected);
-        refused(world.observer(On::Add, (WILDCARD, bob)).run(|_| {}), ErrorKind::Invalid, "name a");
+        let flagged = motes_core::Id::of(bob).auto_override();
+        refused(world.observer(On::Add, flagged).run(|_| {}), ErrorKind::Invalid, "name a");
         Ok(())
     })
 }

@@ -1,7 +1,7 @@
 //! A second copy of a world's contents, kept up by hooks and observers alone.
 
 use super::schema::*;
-use motes_core::{Entity, Event, Id, On, World, builtin};
+use motes_core::{Entity, Event, Id, On, Term, World, builtin};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
@@ -31,7 +31,8 @@ impl Ledger {
                 config.on_remove(ledger.keeper(Listener::Hook(key))).unwrap();
             }
             for id in [Id::of(entity), Id::pair(entity, builtin::WILDCARD)] {
-                let observer = world.observer(On::Add, id).on(On::Set).on(On::Remove);
+                let own = Term::new(id).own().exact().direct();
+                let observer = world.observer(On::Add, own).on(On::Set).on(On::Remove);
                 observer.including_hidden().run(ledger.keeper(Listener::Observer(key))).unwrap();
             }
         }
