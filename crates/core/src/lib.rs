@@ -39,8 +39,8 @@ pub use query::{
 };
 pub use storage::Bundle;
 pub use storage::types::{
-    __derive, Component, Constant, Kind, Member, Primitive, Reflect, Scalar, StructBuilder, Text,
-    Type, Value, ValueMut, ValueRef,
+    __derive, Component, Constant, Kind, Member, Primitive, RangeKind, Reflect, Scalar,
+    StructBuilder, Text, Type, Value, ValueMut, ValueRef, Variant,
 };
 pub use system::{SystemBuilder, Time};
 pub use world::{AnyEvent, MAX_CHOSEN_INDEX, Observed, Signal};

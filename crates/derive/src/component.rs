@@ -3,7 +3,7 @@
 use crate::subject::Subject;
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Data, Field, Index, Result};
+use syn::{Data, Field, Result};
 
 pub(crate) fn expand(subject: &Subject) -> Result<TokenStream> {
     let (motes, host) = (&subject.motes, subject.host());
@@ -14,7 +14,7 @@ pub(crate) fn expand(subject: &Subject) -> Result<TokenStream> {
         let field =
             field.ok_or_else(|| subject.error("`foreign` needs a tuple struct with one field"))?;
         wrapper = wrap(subject, field);
-        let field = subject.hidden_field(field, Index::from(0));
+        let field = subject.hidden_field(field, quote!(::std::mem::offset_of!(Self, 0)));
         // The struct's only field, with its declared type and true offset.
         quote!({ let (__host, __field) = (#host, #field); unsafe { __host.newtype(__field) } })
     } else if matches!(&subject.input.data, Data::Struct(data) if data.fields.is_empty()) {

@@ -4,6 +4,7 @@
 
 mod attributes;
 mod component;
+mod fields;
 mod reflect;
 mod subject;
 
@@ -43,7 +44,7 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
     expand(input, component::expand)
 }
 
-/// Shows a struct or an enum without data to scripts, the shell and JSON.
+/// Shows a struct or an enum to scripts, the shell, JSON and saves.
 ///
 /// It supplies a default and a clone, member by member, unless the type has its own. The first
 /// paragraph of each doc comment becomes a brief. A tuple struct with one field looks like that
@@ -53,28 +54,30 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
 /// |---|---|---|
 /// | `path = "game.Hull"` | type | The path of the type's entity, instead of its bare name. |
 /// | `bitmask(A, B = 4)` | tuple struct around an integer | Its flags. One without a value is the associated constant of that name. |
+/// | `opaque = String, to = show, from = parse` | type, member | Shows it as another type, through a `fn(&T) -> String` and a `fn(String) -> Result<T, E>`. Its default and clone are its own. |
+/// | `serde` | type, member | Shows it in its serde form. It needs the feature `serde`. |
 /// | `rename = "hp"` | member, variant | The name that reflection shows. |
+/// | `former_name = "health"` | member, variant | A name under which old data is still read. There may be several. |
+/// | `default = 100` | member | What it starts from, unless the type has its own `Default`. |
 /// | `skip` | member | Hides it. It is still made and cloned, by its own `Default` and `Clone`. |
+/// | `read_only` | member | Scripts, the shell and JSON patches can't change it. |
+/// | `follow` | member | In an instance of a prefab, its entities name the instance's parts. |
 /// | `unit = "flecs.units.Mass.KiloGrams"` | member | Its unit. |
+/// | `range`, `warning_range`, `error_range` `= 0..=100` | member | Ranges for tools to show. |
 ///
-/// A member without reflection must be skipped:
+/// A member without reflection must be skipped or opaque:
 ///
 /// ```compile_fail,E0277
 /// #[derive(motes_core::Reflect)]
-/// struct Timer { left: Option<f32> }
+/// struct Timer { start: std::time::Instant }
 /// ```
 ///
 /// ```
 /// #[derive(motes_core::Reflect)]
-/// struct Timer { #[motes(skip)] left: Option<f32> }
+/// struct Timer { #[motes(skip)] start: std::time::Instant }
 /// ```
 ///
-/// Enums with data, unions and packed structs are refused:
-///
-/// ```compile_fail
-/// #[derive(motes_core::Reflect)]
-/// enum Order { Idle, Wait(f32) }
-/// ```
+/// Unions and packed structs are refused:
 ///
 /// ```compile_fail
 /// #[derive(motes_core::Reflect)]
@@ -107,7 +110,6 @@ mod tests {
     #[test]
     fn what_cannot_be_described_is_refused_with_the_reason() {
         check("struct A<'a>(&'a u8);", "can't borrow");
-        check("enum A { B(u8) }", "an enum with data can't be reflected");
         check("enum A {}", "needs a variant");
         check("#[repr(u128)] enum A { B }", "at most 64 bits");
         check("union A { b: u8 }", "a union can't");
@@ -118,7 +120,7 @@ mod tests {
     fn a_wrong_attribute_is_told_what_is_right() {
         check("#[motes(sparse)] struct A;", "a type takes path, traits");
         check("#[motes(path = \"\")] struct A;", "can't be empty");
-        check("struct A { #[motes(hide)] b: u8 }", "a member takes rename, skip, unit");
+        check("struct A { #[motes(hide)] b: u8 }", "a member takes rename, former_name");
         check("struct A { b: u8, #[motes(rename = \"b\")] c: u8 }", "`b` is used twice");
         check("enum A { #[motes(skip)] B }", "takes only `rename`");
         check("#[motes(bitmask(B = 1))] struct A(f32);", "around one integer");

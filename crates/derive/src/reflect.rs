@@ -1,22 +1,31 @@
 //! `#[derive(Reflect)]`.
 
 use crate::attributes::{Flag, MemberOptions, brief, reprs};
-use crate::subject::Subject;
+use crate::fields::{self, Names, is_named};
+use crate::subject::{Subject, optional};
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
-use std::collections::HashSet;
+use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::spanned::Spanned;
-use syn::{Data, DataEnum, Error, Fields, Member, Result, Type};
+use syn::{Data, DataEnum, Error, Fields, Result, Variant};
 
 pub(crate) fn expand(subject: &Subject) -> Result<TokenStream> {
     if subject.options.foreign {
         return Err(subject.error("a `foreign` wrapper has no reflection; remove one of the two"));
     }
-    let mut host = match &subject.input.data {
-        Data::Struct(data) => structure(subject, &data.fields)?,
-        Data::Enum(data) => enumeration(subject, data)?,
-        Data::Union(_) => return Err(subject.error("a union can't be reflected")),
+    let disguise = subject.options.disguise.call(&subject.motes, subject.input.ident.span())?;
+    let mut host = match (disguise, &subject.input.data) {
+        (Some(_), _) if subject.options.flags.is_some() => {
+            return Err(subject.error("a `bitmask` can't be opaque too; remove one of the two"));
+        }
+        (Some(disguise), _) => {
+            let host = subject.host();
+            quote!(#host.#disguise)
+        }
+        (None, Data::Struct(data)) => structure(subject, &data.fields)?,
+        (None, Data::Enum(data)) => enumeration(subject, data)?,
+        (None, Data::Union(_)) => {
+            return Err(subject.error("a union can't be reflected, unless it is marked `opaque`"));
+        }
     };
     if let Some(flags) = &subject.options.flags {
         host = bitmask(subject, flags, host)?;
@@ -33,32 +42,10 @@ pub(crate) fn expand(subject: &Subject) -> Result<TokenStream> {
 
 fn structure(subject: &Subject, fields: &Fields) -> Result<TokenStream> {
     subject.refuse_packed()?;
-    let (motes, host) = (&subject.motes, subject.host());
-    let mut names = HashSet::new();
-    let mut parts = Vec::new();
-    for (field, access) in fields.iter().zip(fields.members()) {
-        let options = MemberOptions::parse(&field.attrs)?;
-        if options.skip || is_named(&field.ty, &["PhantomData"]) {
-            parts.push(subject.hidden_field(field, access));
-            continue;
-        }
-        let name = options.rename.unwrap_or_else(|| match &access {
-            Member::Named(name) => name.unraw().to_string(),
-            Member::Unnamed(position) => format!("_{}", position.index),
-        });
-        claim(&mut names, &name, field)?;
-        let ty = &field.ty;
-        let ty = quote_spanned!(ty.span()=> #motes::Type::of::<#ty>());
-        let (unit, brief) = (options.unit.into_iter(), brief(&field.attrs).into_iter());
-        let member =
-            quote!(#motes::Member::new(#name, #ty) #(.with_unit(#unit))* #(.with_brief(#brief))*);
-        parts.push(
-            quote!(#motes::__derive::Field::shown(::std::mem::offset_of!(Self, #access), #member)),
-        );
-    }
+    let (host, (parts, shown)) = (subject.host(), fields::describe(subject, None, fields)?);
     // These are all the struct's fields, with their declared types and true offsets. The user's
     // tokens stay outside the `unsafe` block.
-    Ok(if subject.newtype_field().is_some() && names.len() == 1 {
+    Ok(if subject.newtype_field().is_some() && shown == 1 {
         quote!({ let (__host, __field) = (#host, #(#parts)*); unsafe { __host.newtype(__field) } })
     } else {
         let fields = quote!(::std::vec![#(#parts),*]);
@@ -66,25 +53,64 @@ fn structure(subject: &Subject, fields: &Fields) -> Result<TokenStream> {
     })
 }
 
-fn enumeration(subject: &Subject, data: &DataEnum) -> Result<TokenStream> {
-    let (motes, host) = (&subject.motes, subject.host());
-    let mut names = HashSet::new();
-    let mut constants = Vec::new();
-    for variant in &data.variants {
-        if !matches!(variant.fields, Fields::Unit) {
-            let message = "an enum with data can't be reflected; derive only `Component` for it";
-            return Err(Error::new_spanned(variant, message));
-        }
-        let options = MemberOptions::parse(&variant.attrs)?;
-        if options.skip || options.unit.is_some() {
-            return Err(Error::new_spanned(variant, "a variant takes only `rename`"));
-        }
-        let (ident, brief) = (&variant.ident, brief(&variant.attrs).into_iter());
-        let name = options.rename.unwrap_or_else(|| ident.unraw().to_string());
-        claim(&mut names, &name, variant)?;
-        constants.push(
-            quote!(#motes::Constant::new(#name, Self::#ident as i128) #(.with_brief(#brief))*),
+/// The name of a variant, and its former names.
+fn variant_names(variant: &Variant, names: &mut Names) -> Result<(String, Vec<String>)> {
+    let options = MemberOptions::parse(&variant.attrs)?;
+    let message = "a variant takes only `rename` and `former_name`";
+    options.allow_only(&["rename", "former_name"], message)?;
+    let name = options.rename.unwrap_or_else(|| variant.ident.unraw().to_string());
+    let mut all = std::iter::once(&name).chain(&options.former_names);
+    all.try_for_each(|name| names.claim(name, variant))?;
+    Ok((name, options.former_names))
+}
+
+fn data_enum(subject: &Subject, data: &DataEnum) -> Result<TokenStream> {
+    let (motes, host, mut names) = (&subject.motes, subject.host(), Names::default());
+    let (mut variants, mut indices, mut reaches, mut makes) = (vec![], vec![], vec![], vec![]);
+    for (index, variant) in data.variants.iter().enumerate() {
+        let (ident, (name, former_names)) = (&variant.ident, variant_names(variant, &mut names)?);
+        let (parts, _) = fields::describe(subject, Some(&name), &variant.fields)?;
+        let brief = optional(brief(&variant.attrs));
+        variants.push(
+            quote!(#motes::Variant::new(#name, &[#(#former_names),*], #brief, ::std::vec![#(#parts),*])),
         );
+        indices.push(quote!(Self::#ident { .. } => #index));
+        let mut supplied = Vec::new();
+        for (position, access) in variant.fields.members().enumerate() {
+            reaches.push(quote!((Self::#ident { #access: __field, .. }, #position) => __field));
+            supplied.push(quote!(#access: __supply.field(#position)));
+        }
+        makes.push(quote!(#index => Self::#ident { #(#supplied),* }));
+    }
+    let reach = quote! {
+        |__value, __position| match (__value, __position) { #(#reaches,)* _ => ::std::unreachable!() }
+    };
+    // These are all the fields of the enum. The user's tokens stay outside the `unsafe` block.
+    Ok(quote!({
+        let __access = #motes::__derive::EnumAccess::<Self> {
+            index: |__value| match __value { #(#indices,)* },
+            field: #reach,
+            field_mut: #reach,
+            make: |__index, __supply| match __index { #(#makes,)* _ => ::std::unreachable!() },
+        };
+        let (__host, __variants) = (#host, ::std::vec![#(#variants),*]);
+        unsafe { __host.data_enum(__variants, __access) }
+    }))
+}
+
+fn enumeration(subject: &Subject, data: &DataEnum) -> Result<TokenStream> {
+    if data.variants.iter().any(|variant| !matches!(variant.fields, Fields::Unit)) {
+        return data_enum(subject, data);
+    }
+    let (motes, host) = (&subject.motes, subject.host());
+    let (mut names, mut constants) = (Names::default(), Vec::new());
+    for variant in &data.variants {
+        let (name, former_names) = variant_names(variant, &mut names)?;
+        let (ident, brief) = (&variant.ident, brief(&variant.attrs).into_iter());
+        constants.push(quote! {
+            #motes::Constant::new(#name, Self::#ident as i128)
+                #(.with_brief(#brief))* #(.with_former_name(#former_names))*
+        });
     }
     let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
     let first =
@@ -130,32 +156,14 @@ fn bitmask(subject: &Subject, flags: &[Flag], host: TokenStream) -> Result<Token
     if MemberOptions::parse(&field.attrs)?.skip {
         return Err(subject.error(message));
     }
-    let (ty, mut names, mut constants) = (&field.ty, HashSet::new(), Vec::new());
+    let (ty, mut names, mut constants) = (&field.ty, Names::default(), Vec::new());
     for Flag { name, value } in flags {
         let value = value.as_ref().map_or_else(|| quote!(Self::#name.0), |value| quote!(#value));
         let label = name.unraw().to_string();
-        claim(&mut names, &label, name)?;
+        names.claim(&label, name)?;
         constants.push(
             quote!(#motes::Constant::new(#label, ::std::convert::identity::<#ty>(#value) as i128)),
         );
     }
     Ok(quote!(::std::convert::identity(#host).bitmask(::std::vec![#(#constants),*])))
-}
-
-fn claim(names: &mut HashSet<String>, name: &str, place: impl quote::ToTokens) -> Result<()> {
-    if names.insert(name.to_owned()) {
-        Ok(())
-    } else {
-        Err(Error::new_spanned(place, format!("the name `{name}` is used twice")))
-    }
-}
-
-fn is_named(ty: &Type, names: &[&str]) -> bool {
-    match ty {
-        Type::Group(group) => is_named(&group.elem, names),
-        Type::Path(ty) => {
-            ty.path.segments.last().is_some_and(|last| names.iter().any(|name| last.ident == name))
-        }
-        _ => false,
-    }
 }

@@ -91,10 +91,7 @@ impl Subject {
     /// An expression for a `Host<Self>` that knows only the name and the brief.
     pub(crate) fn host(&self) -> TokenStream {
         let (motes, path) = (&self.motes, self.path());
-        let brief = match brief(&self.input.attrs) {
-            Some(brief) => quote!(::std::option::Option::Some(#brief)),
-            None => quote!(::std::option::Option::None),
-        };
+        let brief = optional(brief(&self.input.attrs));
         quote!(#motes::__derive::Host::<Self>::new(&::std::convert::identity::<::std::borrow::Cow<str>>(#path), #brief))
     }
 
@@ -126,13 +123,13 @@ impl Subject {
     }
 
     /// An expression for a `Field` that reflection does not show.
-    pub(crate) fn hidden_field(&self, field: &Field, access: impl ToTokens) -> TokenStream {
+    pub(crate) fn hidden_field(&self, field: &Field, offset: TokenStream) -> TokenStream {
         let (motes, ty) = (&self.motes, &field.ty);
         let host = self.with_own_traits(
             ty,
             quote!(#motes::__derive::Host::<#ty>::new("", ::std::option::Option::None)),
         );
-        quote!(#motes::__derive::Field::hidden(::std::mem::offset_of!(Self, #access), #host))
+        quote!(#motes::__derive::Field::hidden(#offset, #host))
     }
 
     /// The field of a tuple struct that has just one.
@@ -155,6 +152,14 @@ impl Subject {
             }
             None => Ok(()),
         }
+    }
+}
+
+/// An expression for an `Option<&str>`.
+pub(crate) fn optional(text: Option<String>) -> TokenStream {
+    match text {
+        Some(text) => quote!(::std::option::Option::Some(#text)),
+        None => quote!(::std::option::Option::None),
     }
 }
 

@@ -4,4 +4,5 @@
 
 mod derives;
 mod run_time;
+mod rust_types;
 mod values;

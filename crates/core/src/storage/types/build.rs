@@ -5,7 +5,7 @@ use super::host::generic_name;
 use super::kind::Shape;
 use super::lifecycle::{Lifecycle, Op, Part, Parts, clone_as, default_as};
 use super::list::List;
-use super::map::Entries;
+use super::map::{Entries, RunTimeMap};
 use super::{Constant, Kind, Member, Primitive, Type, Value};
 use crate::{Error, ErrorKind, Result};
 use std::alloc::Layout;
@@ -18,10 +18,24 @@ impl Type {
     /// How deep run-time types may contain or extend each other.
     pub const MAX_DEPTH: usize = 64;
 
+    /// So many bytes, which start as zeroes and have no reflection. The size is a multiple of the
+    /// alignment.
+    pub fn bytes(name: &str, size: usize, align: usize) -> Result<Self> {
+        let layout = Layout::from_size_align(size, align).ok();
+        let layout = layout.filter(|_| size.is_multiple_of(align) && align <= Self::MAX_SIZE);
+        let layout = layout.ok_or_else(|| {
+            invalid(format!(
+                "{name} can't have size {size} and alignment {align}: the alignment must be a \
+                 power of two that divides the size"
+            ))
+        })?;
+        finish(Descriptor::new(name.into(), layout, Shape::Unreflected, Lifecycle::plain()), [])
+    }
+
     /// A type of its own whose values are those of a primitive, such as a unit.
     pub fn primitive(name: &str, primitive: Primitive) -> Self {
         let content = primitive.ty();
-        let parts = Parts::Fields(vec![Part { offset: 0, ty: content.clone(), default: None }]);
+        let parts = Parts::Fields(vec![Part::new(0, content.clone())]);
         let shape = Shape::Primitive(primitive);
         Self::new(Descriptor::new(name.into(), content.layout(), shape, Lifecycle::of_parts(parts)))
     }
@@ -91,7 +105,7 @@ impl Type {
             clone: Op::Host(clone_as::<Entries>),
             ..Lifecycle::bare::<Entries>()
         };
-        let shape = Shape::Map(key.clone(), value.clone());
+        let shape = Shape::Map(std::sync::Arc::new(RunTimeMap(key.clone(), value.clone())));
         finish(Descriptor::new(name.into(), Layout::new::<Entries>(), shape, lifecycle), [value])
     }
 }
@@ -140,7 +154,7 @@ impl StructBuilder {
             layout: base.layout(),
             members: members.iter().map(Member::inherited).collect::<Result<_>>()?,
             names: members.iter().map(|member| member.name().to_owned()).collect(),
-            parts: vec![Part { offset: 0, ty: base.clone(), default: None }],
+            parts: vec![Part::new(0, base.clone())],
         })
     }
 
@@ -160,7 +174,7 @@ impl StructBuilder {
         let extended = self.layout.extend(member.ty.layout()).ok();
         let within_limit = extended.filter(|(layout, _)| layout.size() <= Type::MAX_SIZE);
         (self.layout, member.offset) = within_limit.ok_or_else(|| too_large(&self.name))?;
-        self.parts.push(Part { offset: member.offset, ty: member.ty.clone(), default });
+        self.parts.push(Part { default, ..Part::new(member.offset, member.ty.clone()) });
         self.names.insert(member.name().to_owned());
         self.members.push(member);
         Ok(())

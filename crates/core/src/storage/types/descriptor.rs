@@ -26,6 +26,8 @@ pub(super) struct Descriptor {
     pub(super) register: Option<fn(&mut World) -> Result<Entity>>,
     pub(super) shape: Shape,
     pub(super) lifecycle: Lifecycle,
+    /// The one field of a newtype.
+    pub(super) newtype: Option<Member>,
     /// An array that is a member's `count` rather than a type with a name of its own.
     pub(super) inline: bool,
     /// Held by the registry for good, so that handles on many threads need not count references.
@@ -36,7 +38,9 @@ pub(super) struct Descriptor {
     pub(super) leaves: usize,
     // Found on first use, since a vector's element may be the type that is being described.
     clonable: OnceLock<bool>,
+    defaultable: OnceLock<bool>,
     has_entities: OnceLock<bool>,
+    has_followers: OnceLock<bool>,
 }
 
 impl Descriptor {
@@ -49,12 +53,15 @@ impl Descriptor {
             register: None,
             shape,
             lifecycle,
+            newtype: None,
             inline: false,
             immortal: false,
             depth: 0,
             leaves: 1,
             clonable: OnceLock::new(),
+            defaultable: OnceLock::new(),
             has_entities: OnceLock::new(),
+            has_followers: OnceLock::new(),
         }
     }
 }
@@ -111,7 +118,28 @@ impl Type {
     /// Whether a value can be made from nothing.
     #[inline]
     pub fn has_default(&self) -> bool {
-        !matches!(self.0.lifecycle.default, Op::Absent)
+        match self.0.lifecycle.default {
+            Op::Absent => false,
+            Op::ByParts => match self.0.defaultable.get() {
+                Some(&known) => known,
+                None => self.can_be_made(&mut Vec::new()),
+            },
+            Op::Trivial | Op::Host(_) => true,
+        }
+    }
+
+    /// A type whose default would hold another of itself, through a `Box`, has none.
+    fn can_be_made<'a>(&'a self, open: &mut Vec<&'a Type>) -> bool {
+        if let Some(&known) = self.0.defaultable.get() {
+            return known;
+        }
+        if open.contains(&self) || matches!(self.0.lifecycle.default, Op::Absent) {
+            return false;
+        }
+        open.push(self);
+        let answer = self.defaulted_parts().into_iter().all(|part| part.can_be_made(open));
+        open.pop();
+        *self.0.defaultable.get_or_init(|| answer)
     }
 
     /// Whether values can be cloned.
@@ -151,6 +179,19 @@ impl Type {
         *self.0.has_entities.get_or_init(|| self.reaches(Self::contents, is_handle))
     }
 
+    /// Whether a value can hold a member that [follows a copy](Member::following_copy).
+    pub fn has_followers(&self) -> bool {
+        let declares = |ty: &Type| {
+            let in_variants = ty.variants().iter().flat_map(|variant| variant.members());
+            ty.members()
+                .iter()
+                .chain(in_variants)
+                .chain(ty.newtype_member())
+                .any(Member::follows_copy)
+        };
+        *self.0.has_followers.get_or_init(|| self.reaches(Self::contents, declares))
+    }
+
     /// What values are made of.
     #[inline]
     pub fn kind(&self) -> Kind<'_> {
@@ -162,13 +203,17 @@ impl Type {
     pub fn members(&self) -> &[Member] {
         match &self.0.shape {
             Shape::Struct { members, .. } => members,
+            Shape::Boxed(boxed) => boxed.content.get().members(),
             _ => &[],
         }
     }
 
     /// The position of a member among [`Type::members`]. The error lists the members there are.
     pub fn member_index(&self, name: &str) -> Result<usize> {
-        let members = self.members();
+        self.index_among(self.members(), name)
+    }
+
+    pub(super) fn index_among(&self, members: &[Member], name: &str) -> Result<usize> {
         members.iter().position(|member| member.name() == name).ok_or_else(|| {
             let names: Vec<_> = members.iter().map(Member::name).collect();
             let names = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
@@ -194,8 +239,15 @@ impl Type {
 
     /// The types of the members, elements, keys and values that reflection shows.
     fn contents(&self) -> Vec<&Type> {
+        if let Some(content) = self.wrapped() {
+            return vec![content];
+        }
         match self.kind() {
             Kind::Struct { members, .. } => members.iter().map(Member::ty).collect(),
+            Kind::DataEnum { variants } => {
+                variants.iter().flat_map(|variant| variant.members()).map(Member::ty).collect()
+            }
+            Kind::Option { content } | Kind::Opaque { repr: content } => vec![content],
             Kind::Array { element, .. } | Kind::Vector { element } => vec![element],
             Kind::Map { key, value } => vec![key, value],
             _ => Vec::new(),

@@ -3,7 +3,8 @@
 use super::descriptor::{Descriptor, short_name};
 use super::kind::Shape;
 use super::lifecycle::{Lifecycle, Op, Part, Parts, clone_as, default_as};
-use super::{Component, Constant, Kind, Member, Primitive, Reflect, Type};
+use super::recipe::maker;
+use super::{Component, Constant, Kind, Member, Primitive, Reflect, Type, Value};
 use crate::World;
 use std::alloc::Layout;
 use std::any::TypeId;
@@ -35,18 +36,28 @@ pub fn generic_name(path: &str, arguments: &[&str]) -> String {
 pub struct Host<T>(pub(super) Descriptor, PhantomData<fn(T) -> T>);
 
 /// A field of a Rust struct.
-pub struct Field(Part, Option<Member>);
+pub struct Field(pub(super) Part, pub(super) Option<Member>);
 
 impl Field {
     /// A field that reflection shows.
     pub fn shown(offset: usize, mut member: Member) -> Self {
         member.offset = offset;
-        Self(Part { offset, ty: member.ty.clone(), default: None }, Some(member))
+        Self(Part::new(offset, member.ty.clone()), Some(member))
     }
 
     /// A field that is only made and cloned along with its struct.
     pub fn hidden<F>(offset: usize, host: Host<F>) -> Self {
-        Self(Part { offset, ty: Type::new(host.0), default: None }, None)
+        Self(Part::new(offset, Type::new(host.0)), None)
+    }
+
+    /// Makes the field start from what `make` gives.
+    pub fn starting_from<F: 'static>(mut self, make: fn() -> F) -> Self {
+        assert!(self.0.ty.is::<F>(), "the default of a {} has another type", self.0.ty);
+        self.0.maker = Some(maker(make));
+        if let Some(member) = &mut self.1 {
+            member.default = Some(Value::typed(member.ty.clone(), make()));
+        }
+        self
     }
 }
 
@@ -58,6 +69,14 @@ impl<T: 'static> Host<T> {
             Descriptor::new(name.into(), Layout::new::<T>(), Shape::Unreflected, lifecycle);
         (ty.host, ty.brief) = (Some(TypeId::of::<T>()), brief);
         Self(ty, PhantomData)
+    }
+
+    /// The descriptor of one member's own view of a type that has no reflection.
+    pub fn into_type(self) -> Type
+    where
+        T: Send + Sync,
+    {
+        Type::new(self.0)
     }
 
     /// Takes the default and the clone from the parts.
@@ -90,9 +109,10 @@ impl<T: 'static> Host<T> {
     ///
     /// # Safety
     /// As for [`Host::structure`].
-    pub unsafe fn newtype(self, field: Field) -> Self {
+    pub unsafe fn newtype(mut self, field: Field) -> Self {
         assert_eq!(field.0.offset, 0, "the content of {} is not at its start", self.0.name);
         let shape = field.0.ty.inner().shape.clone();
+        self.0.newtype = field.1;
         // SAFETY: the caller's promise; the content's shape holds at the same address.
         unsafe { self.made_of(Parts::Fields(vec![field.0]), shape) }
     }
@@ -102,6 +122,7 @@ impl<T: 'static> Host<T> {
         match self.0.shape.kind() {
             Kind::Primitive(underlying) if underlying.integer_range().is_some() => {
                 self.0.shape = Shape::Bitmask { underlying, constants: constants.into() };
+                self.0.newtype = None;
             }
             _ => panic!("the bitmask {} does not hold an integer", self.0.name),
         }

@@ -2,11 +2,15 @@
 
 use super::host::Variants;
 use super::list::List;
-use super::{Type, Value};
+use super::map::Dictionary;
+use super::opaque::Disguise;
+use super::variants::Choice;
+use super::wrappers::{Boxed, Optional};
+use super::{Member, Type, Variant};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-/// What the values of a [`Type`] are made of. A Rust newtype has the kind of its content.
+/// What the values of a [`Type`] are made of. A Rust newtype or `Box` has the kind of its content.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Kind<'a> {
@@ -54,6 +58,21 @@ pub enum Kind<'a> {
         /// The type of the values.
         value: &'a Type,
     },
+    /// A value or none. `Option<Entity>` is an entity instead, which is null for none.
+    Option {
+        /// The type of the value.
+        content: &'a Type,
+    },
+    /// One of some variants, each with members of its own.
+    DataEnum {
+        /// The variants, as declared.
+        variants: &'a [Variant],
+    },
+    /// A value that is read and written whole, as one of another type. Sets are such vectors.
+    Opaque {
+        /// The type that stands for it.
+        repr: &'a Type,
+    },
 }
 
 /// A kind, with what it takes to reach into a value's memory.
@@ -81,7 +100,13 @@ pub(super) enum Shape {
     },
     Array(Type, usize),
     Vector(List),
-    Map(Type, Type),
+    Map(Arc<dyn Dictionary>),
+    Boxed(Boxed),
+    Optional(Optional),
+    /// `Option<Entity>`.
+    OptionalEntity,
+    DataEnum(Arc<dyn Choice>),
+    Opaque(Arc<dyn Disguise>),
 }
 
 impl Shape {
@@ -97,7 +122,23 @@ impl Shape {
             &Self::Bitmask { underlying, ref constants } => Kind::Bitmask { underlying, constants },
             Self::Array(element, count) => Kind::Array { element, count: *count },
             Self::Vector(list) => Kind::Vector { element: list.element() },
-            Self::Map(key, value) => Kind::Map { key, value },
+            Self::OptionalEntity => Kind::Primitive(Primitive::Entity),
+            Self::Optional(option) => Kind::Option { content: &option.content },
+            Self::Map(_) | Self::Boxed(_) | Self::DataEnum(_) | Self::Opaque(_) => self.late_kind(),
+        }
+    }
+
+    /// Apart, to keep [`Shape::kind`] small.
+    fn late_kind(&self) -> Kind<'_> {
+        match self {
+            Self::Map(map) => {
+                let (key, value) = map.types();
+                Kind::Map { key, value }
+            }
+            Self::Boxed(boxed) => boxed.content.get().kind(),
+            Self::DataEnum(choice) => Kind::DataEnum { variants: choice.variants() },
+            Self::Opaque(disguise) => Kind::Opaque { repr: disguise.repr() },
+            _ => self.kind(),
         }
     }
 }
@@ -176,110 +217,35 @@ impl Primitive {
     }
 }
 
-/// A named part of a struct.
-#[derive(Debug)]
-pub struct Member {
-    name: String,
-    pub(super) ty: Type,
-    pub(super) offset: usize,
-    pub(super) default: Option<Value>,
-    unit: Option<String>,
-    brief: Option<String>,
-}
-
-impl Member {
-    /// A member for [`StructBuilder::member`](crate::StructBuilder::member). To give it a `count`,
-    /// take its type from [`Type::inline_array`].
-    pub fn new(name: impl Into<String>, ty: Type) -> Self {
-        Self { name: name.into(), ty, offset: 0, default: None, unit: None, brief: None }
-    }
-
-    /// Makes the member start from this value, instead of its type's default.
-    pub fn with_default(self, value: Value) -> Self {
-        Self { default: Some(value), ..self }
-    }
-
-    /// Gives the member a unit, by its path: `flecs.units.Mass.KiloGrams`.
-    pub fn with_unit(self, path: impl Into<String>) -> Self {
-        Self { unit: Some(path.into()), ..self }
-    }
-
-    /// Gives the member a short description.
-    pub fn with_brief(self, brief: impl Into<String>) -> Self {
-        Self { brief: Some(brief.into()), ..self }
-    }
-
-    /// The name. Those of a tuple are `_0`, `_1` and so on.
-    #[inline]
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The type of the whole member, so an array type if it has a count.
-    #[inline]
-    pub fn ty(&self) -> &Type {
-        &self.ty
-    }
-
-    /// The element type and the count, if the member is an inline array.
-    pub fn inline_array(&self) -> Option<(&Type, usize)> {
-        match &self.ty.inner().shape {
-            Shape::Array(element, count) if self.ty.inner().inline => Some((element, *count)),
-            _ => None,
-        }
-    }
-
-    /// The distance from the start of the struct, in bytes.
-    #[inline]
-    pub fn offset(&self) -> usize {
-        self.offset
-    }
-
-    /// The value given to [`Member::with_default`].
-    pub fn default_value(&self) -> Option<&Value> {
-        self.default.as_ref()
-    }
-
-    /// The path of the unit.
-    pub fn unit(&self) -> Option<&str> {
-        self.unit.as_deref()
-    }
-
-    /// The short description; for a Rust member, the first paragraph of its doc comment.
-    pub fn brief(&self) -> Option<&str> {
-        self.brief.as_deref()
-    }
-
-    /// This member, for a struct that extends its owner.
-    pub(super) fn inherited(&self) -> crate::Result<Self> {
-        Ok(Self {
-            name: self.name.clone(),
-            ty: self.ty.clone(),
-            offset: self.offset,
-            default: self.default.as_ref().map(|value| value.as_ref().to_value()).transpose()?,
-            unit: self.unit.clone(),
-            brief: self.brief.clone(),
-        })
-    }
-}
-
 /// A named value of an enum or bitmask.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Constant {
     name: String,
     value: i128,
     brief: Option<String>,
+    former_names: Vec<String>,
 }
 
 impl Constant {
     /// A constant for [`Type::enumeration`] or [`Type::bitmask`].
     pub fn new(name: impl Into<String>, value: i128) -> Self {
-        Self { name: name.into(), value, brief: None }
+        Self { name: name.into(), value, brief: None, former_names: Vec::new() }
     }
 
     /// Gives the constant a short description.
     pub fn with_brief(self, brief: impl Into<String>) -> Self {
         Self { brief: Some(brief.into()), ..self }
+    }
+
+    /// Adds a name that the constant had in an earlier version, under which old data is still read.
+    pub fn with_former_name(mut self, name: impl Into<String>) -> Self {
+        self.former_names.push(name.into());
+        self
+    }
+
+    /// The names that it had in earlier versions.
+    pub fn former_names(&self) -> &[String] {
+        &self.former_names
     }
 
     /// The name.

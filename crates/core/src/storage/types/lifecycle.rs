@@ -2,6 +2,7 @@
 
 use super::host::Variants;
 use super::list::List;
+use super::recipe::{Late, Maker, Recipe, Room};
 use super::{Type, Value};
 use std::sync::Arc;
 use std::{mem, ptr};
@@ -30,6 +31,8 @@ pub(super) enum Parts {
     List(List),
     /// A Rust enum without data, which drops itself.
     Variant(Arc<dyn Variants>),
+    /// Any other Rust type, which drops itself.
+    Recipe(Recipe),
 }
 
 pub(super) struct Part {
@@ -37,6 +40,18 @@ pub(super) struct Part {
     pub(super) ty: Type,
     /// A clonable value of `ty` to start from.
     pub(super) default: Option<Value>,
+    /// Makes a value of `ty` to start from.
+    pub(super) maker: Option<Maker>,
+}
+
+impl Part {
+    pub(super) fn new(offset: usize, ty: Type) -> Self {
+        Self { offset, ty, default: None, maker: None }
+    }
+
+    fn is_preset(&self) -> bool {
+        self.default.is_some() || self.maker.is_some()
+    }
 }
 
 impl Lifecycle {
@@ -54,19 +69,17 @@ impl Lifecycle {
     /// For a type that is nothing but its parts.
     pub(super) fn of_parts(parts: Parts) -> Self {
         let types: Vec<(&Type, bool)> = match &parts {
-            Parts::Fields(fields) => fields.iter().map(|f| (&f.ty, f.default.is_some())).collect(),
+            Parts::Fields(fields) => fields.iter().map(|f| (&f.ty, f.is_preset())).collect(),
             Parts::Repeat(element, _) => vec![(element, false)],
-            Parts::List(_) | Parts::Variant(_) => {
+            Parts::List(_) | Parts::Variant(_) | Parts::Recipe(_) => {
                 return Self { default: Op::ByParts, clone: Op::ByParts, drop: Op::ByParts, parts };
             }
         };
         let zeroed = |ty: &Type| matches!(ty.inner().lifecycle.default, Op::Trivial);
         let default = if types.iter().all(|&(ty, preset)| !preset && zeroed(ty)) {
             Op::Trivial
-        } else if types.iter().all(|&(ty, preset)| preset || ty.has_default()) {
-            Op::ByParts
         } else {
-            Op::Absent
+            Op::ByParts
         };
         let clone =
             if types.iter().all(|(ty, _)| ty.is_copy()) { Op::Trivial } else { Op::ByParts };
@@ -156,6 +169,22 @@ impl Type {
             (Op::ByParts, Parts::Fields(fields)) => fields.iter().map(|part| &part.ty).collect(),
             (Op::ByParts, Parts::Repeat(element, _)) => vec![element],
             (Op::ByParts, Parts::List(list)) => vec![list.element()],
+            (Op::ByParts, Parts::Recipe(recipe)) => recipe.cloned.iter().map(Late::get).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The types whose defaults the default of this one calls on.
+    pub(super) fn defaulted_parts(&self) -> Vec<&Type> {
+        let lifecycle = &self.inner().lifecycle;
+        match (&lifecycle.default, &lifecycle.parts) {
+            (Op::ByParts, Parts::Fields(fields)) => {
+                fields.iter().filter(|part| !part.is_preset()).map(|part| &part.ty).collect()
+            }
+            (Op::ByParts, Parts::Repeat(element, _)) => vec![element],
+            (Op::ByParts, Parts::Recipe(recipe)) => {
+                recipe.defaulted.iter().map(Late::get).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -167,15 +196,17 @@ impl Parts {
         // SAFETY: the parts lie within the value, and each has a default or a value to clone.
         unsafe {
             match self {
-                Self::Fields(fields) => {
-                    fill(dst, slots(fields), |i, ty, offset| match &fields[i].default {
-                        Some(value) => ty.clone_value(value.as_ref().ptr, dst.add(offset)),
-                        None => ty.write_default(dst.add(offset)),
-                    })
-                }
+                Self::Fields(fields) => fill(dst, slots(fields), |i, ty, offset| {
+                    match (&fields[i].default, &fields[i].maker) {
+                        (Some(value), _) => ty.clone_value(value.as_ref().ptr, dst.add(offset)),
+                        (None, Some(maker)) => maker(Room::new(dst.add(offset))),
+                        (None, None) => ty.write_default(dst.add(offset)),
+                    }
+                }),
                 Self::Repeat(element, count) => default_run(element, dst, *count),
                 Self::List(list) => list.write_empty(dst),
                 Self::Variant(variants) => variants.write(dst, 0),
+                Self::Recipe(recipe) => (recipe.default)(Room::new(dst)),
             }
         }
     }
@@ -190,6 +221,7 @@ impl Parts {
                 Self::Repeat(element, count) => clone_run(element, src, dst, *count),
                 Self::List(list) => list.clone_value(src, dst),
                 Self::Variant(variants) => variants.write(dst, variants.index(src)),
+                Self::Recipe(recipe) => (recipe.clone)(src, Room::new(dst)),
             }
         }
     }
@@ -201,7 +233,7 @@ impl Parts {
                 Self::Fields(fields) => drop_slots(value, slots(fields)),
                 Self::Repeat(element, count) => drop_run(element, value, *count),
                 Self::List(list) => list.drop_value(value),
-                Self::Variant(_) => {}
+                Self::Variant(_) | Self::Recipe(_) => {}
             }
         }
     }

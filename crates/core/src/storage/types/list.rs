@@ -212,6 +212,10 @@ impl Value {
 impl<'a> ValueMut<'a> {
     /// Cuts a vector off, or fills it up with default values.
     pub fn resize(&mut self, len: usize) -> Result<()> {
+        self.reborrow().unboxed().resize_unboxed(len)
+    }
+
+    fn resize_unboxed(self, len: usize) -> Result<()> {
         let list = self.list_with_room(len)?;
         let (element, old) = (list.element(), self.as_ref().len());
         if len > old && !element.has_default() {
@@ -234,6 +238,10 @@ impl<'a> ValueMut<'a> {
 
     /// Appends an element to a vector.
     pub fn push(&mut self, value: Value) -> Result<()> {
+        self.reborrow().unboxed().push_unboxed(value)
+    }
+
+    fn push_unboxed(self, value: Value) -> Result<()> {
         let len = self.as_ref().len();
         let list = self.list_with_room(len.saturating_add(1))?;
         list.element().expect(value.ty())?;

@@ -1,6 +1,8 @@
 //! Descriptors of types, and values whose type is known only at run time. Neither needs a world.
 
 mod build;
+mod compare;
+mod containers;
 mod descriptor;
 mod entities;
 mod host;
@@ -8,24 +10,32 @@ mod kind;
 mod lifecycle;
 mod list;
 mod map;
+mod member;
+mod opaque;
+mod recipe;
 mod scalar;
 mod standard;
 mod text;
 mod traits;
 mod value;
+mod variants;
 mod view;
+mod wrappers;
 
 pub use build::StructBuilder;
 pub use descriptor::Type;
-pub use kind::{Constant, Kind, Member, Primitive};
+pub use kind::{Constant, Kind, Primitive};
+pub use member::{Member, RangeKind};
 pub use scalar::Scalar;
 pub use text::Text;
 pub use traits::{Component, Reflect};
 pub use value::Value;
+pub use variants::Variant;
 pub use view::{ValueMut, ValueRef};
 
 /// What the derives expand to. It is not part of the API.
 #[doc(hidden)]
 pub mod __derive {
     pub use super::host::{Field, Host, Lacking, Probe, generic_name, intern};
+    pub use super::variants::{EnumAccess, Supply};
 }

@@ -64,9 +64,18 @@ impl<'a> ValueRef<'a> {
                 | Shape::Bitmask { underlying: primitive, .. } => read(*primitive, self.ptr),
                 Shape::RustChar => Scalar::Char(*self.ptr.cast()),
                 Shape::RustString => Scalar::Str(Some((*self.ptr.cast::<String>()).as_str())),
+                Shape::OptionalEntity => {
+                    Scalar::Entity((*self.ptr.cast::<Option<Entity>>()).unwrap_or_default())
+                }
+                Shape::Boxed(_) => return self.boxed_scalar(),
                 _ => return None,
             })
         }
+    }
+
+    #[cold]
+    fn boxed_scalar(self) -> Option<Scalar<'a>> {
+        self.unboxed().scalar()
     }
 }
 
@@ -94,10 +103,19 @@ impl ValueMut<'_> {
                 (Shape::RustString, Scalar::Str(text)) => {
                     put(self.ptr, text.unwrap_or_default().to_owned())
                 }
+                (Shape::OptionalEntity, Scalar::Entity(entity)) => {
+                    put(self.ptr, Some(entity).filter(|entity| !entity.is_null()))
+                }
+                (Shape::Boxed(_), _) => return self.set_boxed_scalar(scalar),
                 _ => None,
             }
         };
         stored.ok_or_else(|| self.ty.error(format_args!("can't hold {scalar}")))
+    }
+
+    #[cold]
+    fn set_boxed_scalar(&mut self, scalar: Scalar<'_>) -> Result<()> {
+        self.reborrow().unboxed().set_scalar(scalar)
     }
 }
 

@@ -29,7 +29,7 @@ pub trait Component: Send + Sync + Sized + 'static {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no reflection",
     note = "add `#[derive(Reflect)]` to it, or mark the member `#[motes(skip)]`",
-    note = "`Option`, `Box`, maps and sets can't be reflected"
+    note = "a member of another crate's type takes `#[motes(serde)]`, or `#[motes(opaque = Shown, to = show, from = parse)]`"
 )]
 pub trait Reflect: Send + Sync + Sized + 'static {
     #[doc(hidden)]

@@ -78,7 +78,7 @@ impl Value {
     }
 
     #[inline]
-    fn typed<T: 'static>(ty: Type, value: T) -> Self {
+    pub(super) fn typed<T: 'static>(ty: Type, value: T) -> Self {
         assert!(ty.is::<T>(), "a hand-written trait gave the descriptor of {ty} for another type");
         let room = Room::new(ty);
         // SAFETY: the room is for a `T`.
@@ -142,6 +142,11 @@ impl Value {
     pub fn as_mut(&mut self) -> ValueMut<'_> {
         // SAFETY: the room holds a value of this type, and is borrowed exclusively.
         unsafe { ValueMut::from_raw(self.ty(), self.0.ptr()) }
+    }
+
+    /// The Rust value, which the caller knows to be a `T`.
+    pub(super) fn into_rust<T: 'static>(self) -> T {
+        self.downcast().unwrap_or_else(|other| panic!("{} is another type", other.ty()))
     }
 
     /// The Rust value, or `self` again if it is not a `T`.

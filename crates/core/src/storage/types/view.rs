@@ -1,7 +1,7 @@
 //! Borrowed values of any type, and the way to their members and elements.
 
 use super::kind::Shape;
-use super::{Kind, Member, Primitive, Reflect, Scalar, Type, Value};
+use super::{Kind, Member, Reflect, Type, Value};
 use crate::{Error, ErrorKind, Result};
 use std::fmt;
 
@@ -42,14 +42,12 @@ impl Type {
     }
 
     #[inline]
-    fn member_at(&self, index: usize) -> Result<&Member> {
-        self.members()
-            .get(index)
-            .ok_or_else(|| self.out_of_range("member", index, self.members().len()))
+    fn member_among<'a>(&self, members: &'a [Member], index: usize) -> Result<&'a Member> {
+        members.get(index).ok_or_else(|| self.out_of_range("member", index, members.len()))
     }
 
     #[cold]
-    fn out_of_range(&self, part: &str, index: usize, len: usize) -> Error {
+    pub(super) fn out_of_range(&self, part: &str, index: usize, len: usize) -> Error {
         Error::new(ErrorKind::Missing, format!("{self} has no {part} {index} (it has {len})"))
     }
 }
@@ -88,36 +86,59 @@ impl<'a> ValueRef<'a> {
         Some(Self { ty, ptr: self.ptr })
     }
 
+    /// The members that an unboxed value has now.
+    #[inline]
+    fn current_members(self) -> &'a [Member] {
+        match &self.ty.inner().shape {
+            Shape::Struct { members, .. } => members,
+            _ => self.variant().map_or(&[], |(_, variant)| variant.members()),
+        }
+    }
+
+    /// One of the current members of an unboxed value.
     #[inline]
     fn part(self, member: &'a Member) -> Self {
-        Self { ty: member.ty(), ptr: self.ptr.wrapping_add(member.offset()) }
+        let ptr = match &self.ty.inner().shape {
+            // SAFETY: the value is such an enum.
+            Shape::DataEnum(choice) => unsafe { choice.field(self.ptr, member) },
+            _ => self.ptr.wrapping_add(member.offset()),
+        };
+        Self { ty: member.ty(), ptr }
     }
 
-    /// The members of a struct. Other kinds have none.
+    /// The members of a struct, or of an enum's current variant. Other kinds have none.
     #[inline]
     pub fn members(self) -> impl ExactSizeIterator<Item = (&'a Member, ValueRef<'a>)> {
-        self.ty.members().iter().map(move |member| (member, self.part(member)))
+        let this = self.unboxed();
+        this.current_members().iter().map(move |member| (member, this.part(member)))
     }
 
-    /// A member of a struct, by name.
+    /// The position of a name among [`ValueRef::members`]. The error lists the members there are.
+    pub fn member_index(self, name: &str) -> Result<usize> {
+        self.ty.index_among(self.unboxed().current_members(), name)
+    }
+
+    /// One of [`ValueRef::members`], by name.
     pub fn member(self, name: &str) -> Result<Self> {
-        self.member_at(self.ty.member_index(name)?)
+        self.member_at(self.member_index(name)?)
     }
 
-    /// A member of a struct, by position.
+    /// One of [`ValueRef::members`], by position.
     #[inline]
     pub fn member_at(self, index: usize) -> Result<Self> {
-        Ok(self.part(self.ty.member_at(index)?))
+        let this = self.unboxed();
+        Ok(this.part(this.ty.member_among(this.current_members(), index)?))
     }
 
     /// The element type, first element and length of an array or vector.
     #[inline]
     fn run(self) -> Option<(&'a Type, *const u8, usize)> {
-        match &self.ty.inner().shape {
-            Shape::Array(element, count) => Some((element, self.ptr, *count)),
+        let Self { ty, ptr } = self.unboxed();
+        match &ty.inner().shape {
+            Shape::Array(element, count) => Some((element, ptr, *count)),
             Shape::Vector(list) => {
                 // SAFETY: the value is such a vector.
-                let (first, len) = unsafe { list.elements(self.ptr) };
+                let (first, len) = unsafe { list.elements(ptr) };
                 Some((list.element(), first, len))
             }
             _ => None,
@@ -149,47 +170,6 @@ impl<'a> ValueRef<'a> {
             Some((_, _, len)) => Err(self.ty.out_of_range("element", index, len)),
             None => Err(self.ty.error("is not an array or a vector")),
         }
-    }
-
-    /// The members, the elements, or each key and then its value.
-    pub(super) fn contents(self) -> impl Iterator<Item = ValueRef<'a>> {
-        let entries = self.entries().flat_map(|(key, value)| [key, value]);
-        self.members().map(|(_, value)| value).chain(self.elements()).chain(entries)
-    }
-
-    /// Compares member by member, and floats by their bits. Values of two types differ. Gives
-    /// `None` if the answer depends on a type without reflection.
-    pub fn equals(self, other: ValueRef<'_>) -> Option<bool> {
-        if self.ty != other.ty {
-            return Some(false);
-        }
-        match self.ty.kind() {
-            Kind::Unreflected => None,
-            Kind::Primitive(Primitive::F32) => {
-                // SAFETY: both are `f32`. Widening them could change the bits of a NaN.
-                Some(unsafe { *self.ptr.cast::<u32>() == *other.ptr.cast::<u32>() })
-            }
-            _ => match (self.scalar(), other.scalar()) {
-                (Some(Scalar::Float(a)), Some(Scalar::Float(b))) => {
-                    Some(a.to_bits() == b.to_bits())
-                }
-                (Some(a), Some(b)) => Some(a == b),
-                _ if self.len() != other.len() => Some(false),
-                _ => self.equal_contents(other),
-            },
-        }
-    }
-
-    fn equal_contents(self, other: ValueRef<'_>) -> Option<bool> {
-        let mut answer = Some(true);
-        for (a, b) in self.contents().zip(other.contents()) {
-            match a.equals(b) {
-                Some(true) => {}
-                Some(false) => return Some(false),
-                None => answer = None,
-            }
-        }
-        answer
     }
 }
 
@@ -226,26 +206,33 @@ impl<'a> ValueMut<'a> {
         self.ty.is::<T>().then(|| unsafe { &mut *self.ptr.cast() })
     }
 
-    /// A member of a struct, by name.
+    /// One of [`ValueRef::members`], by name.
     pub fn member(self, name: &str) -> Result<Self> {
-        let index = self.ty.member_index(name)?;
+        let index = self.as_ref().member_index(name)?;
         self.member_at(index)
     }
 
-    /// A member of a struct, by position.
+    /// One of [`ValueRef::members`], by position.
     #[inline]
     pub fn member_at(self, index: usize) -> Result<Self> {
-        let member = self.ty.member_at(index)?;
-        Ok(Self { ty: member.ty(), ptr: self.ptr.wrapping_add(member.offset()) })
+        let Self { ty, ptr } = self.unboxed();
+        let member = ty.member_among(ValueRef { ty, ptr }.current_members(), index)?;
+        let ptr = match &ty.inner().shape {
+            // SAFETY: the value is such an enum, borrowed exclusively.
+            Shape::DataEnum(choice) => unsafe { choice.field_mut(ptr, member) },
+            _ => ptr.wrapping_add(member.offset()),
+        };
+        Ok(Self { ty: member.ty(), ptr })
     }
 
     /// An element of an array or vector.
     pub fn element(self, index: usize) -> Result<Self> {
-        self.as_ref().element(index)?;
-        let (ty, first) = match &self.ty.inner().shape {
-            Shape::Array(element, _) => (element, self.ptr),
+        let this = self.unboxed();
+        this.as_ref().element(index)?;
+        let (ty, first) = match &this.ty.inner().shape {
+            Shape::Array(element, _) => (element, this.ptr),
             // SAFETY: the value is such a vector, borrowed exclusively.
-            Shape::Vector(list) => (list.element(), unsafe { list.first_mut(self.ptr) }),
+            Shape::Vector(list) => (list.element(), unsafe { list.first_mut(this.ptr) }),
             _ => unreachable!("only arrays and vectors have elements"),
         };
         Ok(Self { ty, ptr: first.wrapping_add(index * ty.layout().size()) })
@@ -281,8 +268,14 @@ impl fmt::Debug for ValueRef<'_> {
             return write!(f, "{scalar}");
         }
         match self.ty.kind() {
-            Kind::Struct { .. } => {
-                let mut out = f.debug_struct(self.ty.name());
+            Kind::Option { .. } => self.some().fmt(f),
+            Kind::Opaque { .. } => match self.to_repr() {
+                Ok(repr) => repr.fmt(f),
+                Err(error) => error.fmt(f),
+            },
+            Kind::Struct { .. } | Kind::DataEnum { .. } => {
+                let name = self.variant().map_or(self.ty.name(), |(_, variant)| variant.name());
+                let mut out = f.debug_struct(name);
                 for (member, value) in self.members() {
                     out.field(member.name(), &value);
                 }
