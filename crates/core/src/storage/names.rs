@@ -22,6 +22,8 @@ pub(super) struct Names {
     entries: Paged<Entry>,
     /// Each named entity, with the hash that placed it.
     index: HashTable<(u32, u32)>,
+    /// Raised by each change.
+    pub(super) version: u64,
 }
 
 fn hash(parent: u32, name: &str) -> u32 {
@@ -64,6 +66,7 @@ impl Names {
     fn enter(&mut self, entity: u32, entry: Entry) {
         let hash = hash(entry.parent, self.text_of(entry));
         *self.entries.get_mut(entity) = entry;
+        self.version += 1;
         self.index.insert_unique(spread(hash), (entity, hash), |&(_, hash)| spread(hash));
     }
 
@@ -71,6 +74,7 @@ impl Names {
         let entry = Some(self.entries.get(entity)).filter(|entry| entry.len != 0)?;
         let hash = spread(hash(entry.parent, self.text_of(entry)));
         self.index.find_entry(hash, |found| found.0 == entity).ok()?.remove();
+        self.version += 1;
         Some(std::mem::take(self.entries.get_mut(entity)))
     }
 
@@ -98,6 +102,11 @@ impl Names {
         (self.text, self.garbage) = (text, 0);
     }
 
+    /// Each named entity with its name, by index.
+    pub(super) fn iter(&self) -> impl Iterator<Item = (u32, &str)> {
+        self.entries.iter().map(|(entity, entry)| (entity, self.text_of(entry)))
+    }
+
     /// The entities here whose names `other` also has, under the same parent.
     pub(super) fn shared_with(&self, other: &Self) -> Vec<u32> {
         let entries = self.entries.iter();
@@ -107,7 +116,7 @@ impl Names {
 
     pub(super) fn copy_from(&mut self, other: &Self) {
         self.text.clone_from(&other.text);
-        self.garbage = other.garbage;
+        (self.garbage, self.version) = (other.garbage, self.version + 1);
         self.entries.copy_from(&other.entries);
         self.index.clone_from(&other.index);
     }

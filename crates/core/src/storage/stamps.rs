@@ -29,13 +29,11 @@ impl Store {
     }
 
     /// Returns the era that ends. Whatever is written from now on has a later one.
-    #[allow(dead_code)]
     pub(crate) fn end_era(&self) -> u64 {
         self.era.0.fetch_add(1, Relaxed)
     }
 
     /// The latest era in which a value in one of a table's columns may have been written.
-    #[allow(dead_code)]
     pub(super) fn column_written(&self, table: TableIdx, column: usize) -> u64 {
         let (info, column) = &self.table(table).columns[column];
         column.written.get().max(self.sides_written(*info))

@@ -67,7 +67,9 @@ impl World {
 
     /// The same, into the buffers of an earlier snapshot. After an error that is empty.
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) -> Result<()> {
-        snapshot.origin = None;
+        if snapshot.origin.take().is_none_or(|(world, _)| world != self.serial) {
+            snapshot.image.forget_origin();
+        }
         self.check_at_rest("taken")?;
         self.store.capture(&mut snapshot.image)?;
         snapshot.allocator.copy_from(&self.allocators[0]);
@@ -252,7 +254,7 @@ impl World {
         let values = values.map(|value| value.map(|value| value.as_ref().to_value()).transpose());
         let values: Vec<_> = values.collect::<Result<_>>()?;
 
-        self.store.restore(&snapshot.image, snapshot.image.clones()?);
+        self.store.restore(&snapshot.image, self.store.clones(&snapshot.image)?);
         self.allocators[0].copy_from(&snapshot.allocator);
         self.schedule.time = snapshot.time;
         self.restore_singletons(snapshot, values);
