@@ -56,6 +56,8 @@ builtins! {
     LOCAL = CORE."Local",
     /// Marks an observer.
     OBSERVER = CORE."Observer",
+    /// Marks what tools can run as a query.
+    QUERY = CORE."Query",
     /// The hierarchy.
     CHILD_OF = CORE."ChildOf",
     /// From an instance to its base.

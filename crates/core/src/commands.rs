@@ -1,8 +1,9 @@
 //! Queuing changes, for while the world is borrowed.
 
 use crate::builtin::CHILD_OF;
+use crate::inspect::CommandKind as Kind;
 use crate::storage::{Allocator, Bundle, Jobs, Store};
-use crate::{AnyId, Component, Entity, ErrorKind, Result, Spawn, Value, World};
+use crate::{AnyId, Component, Entity, ErrorKind, Id, Result, Spawn, Value, World};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -155,15 +156,18 @@ impl<'a> Commands<'a> {
         });
     }
 
+    /// The kind is a closure so that it takes no room in the queue.
     #[inline]
     fn push_with_id(
         &mut self,
         entity: Entity,
         id: AnyId,
+        kind: impl FnOnce() -> Kind + Send + 'static,
         change: impl FnOnce(&mut World, Entity, AnyId) -> Result<()> + Send + 'static,
     ) {
         self.push(entity, move |world, entity| {
             let id = id.map(|half| world.flush.pending.resolve(half));
+            world.log_command(kind(), entity, id);
             change(world, entity, id)
         });
     }
@@ -218,16 +222,22 @@ impl<'a> Commands<'a> {
     #[inline]
     pub fn despawn(&mut self, entity: Entity) {
         // A restore would bring a simulated entity back, but not the local things that hang on it.
-        self.push(entity, |world, entity| match world.is_restoring() && !entity.is_local() {
-            true => Ok(()),
-            false => world.despawn(entity),
+        self.push(entity, |world, entity| {
+            world.log_command(Kind::Delete, entity, Id::NULL);
+            match world.is_restoring() && !entity.is_local() {
+                true => Ok(()),
+                false => world.despawn(entity),
+            }
         });
     }
 
     /// Queues [`World::set`].
     #[inline]
     pub fn set<B: Bundle>(&mut self, entity: Entity, bundle: B) {
-        self.push(entity, move |world, entity| world.set(entity, bundle));
+        self.push(entity, move |world, entity| {
+            world.log_bundle::<B>(entity);
+            world.set(entity, bundle)
+        });
     }
 
     /// Queues [`World::set_id`].
@@ -237,57 +247,77 @@ impl<'a> Commands<'a> {
 
     /// Queues [`World::set_value`].
     pub fn set_value(&mut self, entity: Entity, id: impl Into<AnyId>, value: Value) {
-        self.push_with_id(entity, id.into(), |world, entity, id| {
-            world.set_value(entity, id, value)
-        });
+        self.push_with_id(
+            entity,
+            id.into(),
+            || Kind::Set,
+            |world, entity, id| world.set_value(entity, id, value),
+        );
     }
 
     /// Queues [`World::add`].
     #[inline]
     pub fn add(&mut self, entity: Entity, id: impl Into<AnyId>) {
-        self.push_with_id(entity, id.into(), |world, entity, id| {
-            let id = id.register(world)?;
-            match id.target() {
-                Some(parent) if id.first() == CHILD_OF && !world.is_alive(parent) => {
-                    world.despawn(entity)
+        self.push_with_id(
+            entity,
+            id.into(),
+            || Kind::Add,
+            |world, entity, id| {
+                let id = id.register(world)?;
+                match id.target() {
+                    Some(parent) if id.first() == CHILD_OF && !world.is_alive(parent) => {
+                        world.despawn(entity)
+                    }
+                    _ => world.add(entity, id),
                 }
-                _ => world.add(entity, id),
-            }
-        });
+            },
+        );
     }
 
     /// Queues [`World::remove`].
     #[inline]
     pub fn remove(&mut self, entity: Entity, id: impl Into<AnyId>) {
-        self.push_with_id(entity, id.into(), World::remove);
+        self.push_with_id(entity, id.into(), || Kind::Remove, World::remove);
     }
 
     /// Queues [`World::modified`].
     pub fn modified(&mut self, entity: Entity, id: impl Into<AnyId>) {
-        self.push_with_id(entity, id.into(), World::modified);
+        self.push_with_id(entity, id.into(), || Kind::Modified, World::modified);
     }
 
     /// Queues [`World::toggle`].
     pub fn toggle(&mut self, entity: Entity, id: impl Into<AnyId>, on: bool) {
-        self.push_with_id(entity, id.into(), move |world, entity, id| world.toggle(entity, id, on));
+        let kind = move || if on { Kind::Enable } else { Kind::Disable };
+        self.push_with_id(entity, id.into(), kind, move |world, entity, id| {
+            world.toggle(entity, id, on)
+        });
     }
 
     /// Queues [`World::clear`].
     pub fn clear(&mut self, entity: Entity) {
-        self.push(entity, World::clear);
+        self.push(entity, |world, entity| {
+            world.log_command(Kind::Clear, entity, Id::NULL);
+            world.clear(entity)
+        });
     }
 
     /// Queues [`World::set_name`].
     pub fn set_name(&mut self, entity: Entity, name: impl Into<String>) {
         let name = name.into();
-        self.push(entity, move |world, entity| world.set_name(entity, &name));
+        self.push(entity, move |world, entity| {
+            world.log_command(Kind::Name, entity, Id::NULL);
+            world.set_name(entity, &name)
+        });
     }
 
     /// Queues a *job*, which can do anything. Each of its operations is complete, with all its
     /// consequences, when it returns. A job's error goes to whoever started the outermost operation;
     /// in a system, to the error handler.
     pub fn run(&mut self, job: impl FnOnce(&mut World) -> Result<()> + Send + 'static) {
-        self.jobs.push(|world| world.immediately(job));
+        self.jobs.push(|world| {
+            world.log_command(Kind::Job, Entity::NULL, Id::NULL);
+            world.immediately(job)
+        });
     }
 }
 
@@ -304,9 +334,12 @@ fn spawn_reserved<B: Bundle>(
             (&mut world.flush.pending.spawned, (handle.index() & !PENDING_BIT) as usize);
         // A spawn that failed or panicked leaves its handle dead.
         all.resize(at, handle);
-        all.push(*spawned.as_ref().unwrap_or(&handle));
+        let entity = *spawned.as_ref().unwrap_or(&handle);
+        all.push(entity);
+        world.log_command(Kind::New, entity, Id::NULL);
         return spawned.map(drop);
     }
+    world.log_command(Kind::New, handle, Id::NULL);
     let spawned = world.spawn_as(how, bundle, Some(handle));
     if spawned.is_err() && !world.is_alive(handle) {
         world.allocators[usize::from(handle.is_local())].release(handle);

@@ -12,6 +12,7 @@ mod entity;
 mod error;
 mod fetch;
 mod id;
+pub mod inspect;
 pub mod path;
 pub mod persist;
 mod query;

@@ -25,6 +25,7 @@ mod stamps;
 mod table;
 mod tables;
 pub(crate) mod types;
+mod usage;
 mod veil;
 
 pub(crate) use allocator::{Allocator, Origin};
@@ -38,6 +39,7 @@ pub(crate) use jobs::Jobs;
 pub(crate) use marks::{Interest, Marks, ReaderKey};
 pub(crate) use relations::Depths;
 pub(crate) use table::{Table, TableFlags, TableIdx};
+pub use usage::{MemoryUsage, TableUsage};
 pub(crate) use veil::Veil;
 
 use crate::Id;

@@ -36,6 +36,8 @@ pub(crate) struct Flush {
     /// The latest callbacks that queued something: each observer, or null for a hook, with its event.
     suspects: VecDeque<(Entity, Entity)>,
     pub(crate) pending: Pending,
+    /// Commands are being [recorded](World::start_command_log).
+    pub(crate) is_logging: bool,
 }
 
 impl Flush {

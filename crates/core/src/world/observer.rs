@@ -196,6 +196,7 @@ impl ObserverBuilder<'_> {
             let is_meant = !(wanted.is_monitor && kind == On::Set);
             wanted.events.extend((is_meant && !wanted.events.contains(&kind)).then_some(kind));
         }
+        let all: Vec<_> = terms.iter().chain(&fields).cloned().collect();
         let probe = Probe::new(world, fields, terms, shows_hidden)?;
         wanted.check(&probe, &world.store)?;
         let observer = match only {
@@ -209,6 +210,7 @@ impl ObserverBuilder<'_> {
         };
         // Making the entity has run other observers.
         world.check_alive(observer)?;
+        world.note_query(observer, &all);
         world.start_observer(observer, wanted, probe, callback);
         world.settled(Ok(observer))
     }
