@@ -5,11 +5,12 @@ use std::sync::Arc;
 use motes_core::{Entity, Error, ErrorKind, Result, Spawn, Type, Value, World};
 use motes_reflect::doc::{self, Doc};
 
+use crate::budget::Meter;
 use crate::definitions::{self, Variable};
 use crate::lone::{self, Goal};
 use crate::program::Mutability;
-use crate::run::{self, Rejection};
-use crate::runtime::{Runtime, session};
+use crate::run;
+use crate::runtime::{Runtime, Settlement, session};
 use crate::val::Val;
 use crate::{
     Budget, Declaration, Function, Future, MAX_PARAMS, Naming, Script, Source, library, load,
@@ -161,21 +162,20 @@ impl Scripts for World {
 
     fn add_script(&mut self, source: &Source, naming: Naming) -> Result<Entity> {
         self.import_scripts()?;
-        session(self, |world, meter| managed::add(world, meter, source, naming))
-            .map(|added| added.0)
+        edit(self, |world, meter| managed::add(world, meter, source, naming)).map(|added| added.0)
     }
 
     fn update_script(&mut self, script: Entity, code: &str) -> Result<()> {
         self.import_scripts()?;
-        session(self, |world, meter| managed::update(world, meter, script, code))
+        edit(self, |world, meter| managed::update(world, meter, script, code))
     }
 
     fn reload_script(&mut self, script: Entity) -> Result<()> {
-        session(self, |world, meter| managed::reload(world, meter, script))
+        edit(self, |world, meter| managed::reload(world, meter, script))
     }
 
     fn undo_script(&mut self, script: Entity) -> Result<()> {
-        session(self, |world, meter| managed::undo(world, meter, script))
+        edit(self, |world, meter| managed::undo(world, meter, script))
     }
 
     fn script_error(&self, script: Entity) -> Option<&str> {
@@ -189,7 +189,7 @@ impl Scripts for World {
     }
 
     fn script_includes(&self, script: Entity) -> Vec<Entity> {
-        managed::includes(self, script).unwrap_or_default()
+        managed::includes(self, script)
     }
 
     fn script_entities(&self, script: Entity) -> Vec<(usize, Entity)> {
@@ -209,6 +209,7 @@ impl Scripts for World {
     }
 
     fn step_scripts(&mut self) -> Result<()> {
+        crate::persist::catch_up(self);
         session(self, |world, _| run::step_tasks(world));
         Ok(())
     }
@@ -283,12 +284,20 @@ impl Scripts for World {
     }
 
     fn resolve(&mut self, future: Future, result: Option<Value>) -> bool {
-        run::settle_future(self, future, Ok(result))
+        let result = result.map(|value| (value.ty().clone(), value));
+        let result = result.map(|(ty, value)| (Val::take(value), ty));
+        Runtime::of(self).settle_future(future, Settlement::Resolved(result))
     }
 
     fn reject(&mut self, future: Future, error: Entity, message: &str) -> bool {
-        run::settle_future(self, future, Err(Rejection { error, message: message.into() }))
+        Runtime::of(self)
+            .settle_future(future, Settlement::Rejected { error, message: message.into() })
     }
+}
+
+/// A session that changes a managed script, which earlier snapshots don't survive.
+fn edit<T>(world: &mut World, run: impl FnOnce(&mut World, &Meter) -> T) -> T {
+    world.redefine(|world| session(world, run))
 }
 
 fn evaluate(world: &mut World, scope: Entity, text: &str, goal: Goal<'_>) -> Result<Value> {

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use motes_core::builtin::IS_A;
 use motes_core::{Component, Entity, Id, Reflect, Result, Type, World};
 
-use crate::program::{Mutability, TemplateCode};
+use crate::library::random::has_generator;
+use crate::program::{FunctionCode, Mutability, TemplateCode};
+use crate::runtime::Runtime;
 use crate::val::Val;
 
 #[derive(Clone, Component)]
@@ -20,6 +22,26 @@ pub(crate) struct Closure {
     pub(crate) base: Option<Arc<Closure>>,
     /// The component that holds an instance's muts.
     pub(crate) muts: Option<Entity>,
+}
+
+impl Closure {
+    /// The template and its bases, the last of which runs first.
+    pub(crate) fn chain(self: &Arc<Self>) -> impl Iterator<Item = &Arc<Self>> {
+        std::iter::successors(Some(self), |layer| layer.base.as_ref())
+    }
+
+    pub(crate) fn fingerprint(self: &Arc<Self>) -> u64 {
+        self.chain().fold(0, |sum, layer| {
+            sum.rotate_left(7) ^ layer.code.code.fingerprint() ^ layer.captures.len() as u64
+        })
+    }
+}
+
+/// A definition with values of the run that made it, which are part of the simulation.
+#[derive(Clone)]
+pub(crate) enum Capturing {
+    Template(Arc<Closure>),
+    Function(Arc<FunctionCode>, Arc<[Val]>),
 }
 
 /// An exported variable.
@@ -55,6 +77,10 @@ pub(crate) fn export(
     variable: Variable,
     how: Mutability,
 ) -> Result<()> {
+    if has_generator(&variable.ty) {
+        let components = [world.component::<ConstVar>()?, world.component::<MutVar>()?];
+        components.into_iter().for_each(|component| note_random(world, component));
+    }
     match how {
         Mutability::Const => world.set(entity, ConstVar(variable)),
         Mutability::Mut => {
@@ -66,6 +92,12 @@ pub(crate) fn export(
             world.set(entity, MutVar(variable))
         }
     }
+}
+
+/// Lists a component among those whose values may hold a generator.
+pub(crate) fn note_random(world: &mut World, component: Entity) {
+    let known = &mut Runtime::of(world).random_components;
+    known.extend((!known.contains(&component)).then_some(component));
 }
 
 /// The entity's id that is this component, or a struct or template derived from it.

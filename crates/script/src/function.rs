@@ -5,6 +5,7 @@ use std::sync::Arc;
 use motes_core::{Component, Entity, Primitive, Reflect, Result, Type, Value, World};
 
 use crate::Future;
+use crate::input::EventKind;
 use crate::program::FunctionCode;
 use crate::val::Val;
 
@@ -47,6 +48,8 @@ struct Inner {
 pub(crate) enum Body {
     Native(Arc<Callback>),
     Async(Arc<AsyncCallback>),
+    /// Waits for an input event on the entity that it is given.
+    Event(EventKind),
     /// The code, and the values that it captured.
     Script(Arc<FunctionCode>, Arc<[Val]>),
     /// A `fn` whose body is still being checked.
@@ -107,7 +110,7 @@ impl Param {
 }
 
 impl Function {
-    fn of(body: Body) -> Self {
+    pub(crate) fn of(body: Body) -> Self {
         Self(Arc::new(Inner {
             params: Vec::new(),
             result: None,
@@ -206,7 +209,7 @@ impl Function {
 
     /// Whether it must be awaited.
     pub fn is_async(&self) -> bool {
-        matches!(self.0.body, Body::Async(_))
+        matches!(self.0.body, Body::Async(_) | Body::Event(_))
     }
 
     pub(crate) fn pure(self) -> Self {
@@ -238,7 +241,7 @@ impl Function {
     }
 
     pub(crate) fn is_native(&self) -> bool {
-        matches!(self.0.body, Body::Native(_) | Body::Async(_))
+        self.is_async() || matches!(self.0.body, Body::Native(_))
     }
 
     pub(crate) fn has_vector_result(&self) -> bool {

@@ -45,7 +45,7 @@ pub(crate) fn run_once(
     includers: &[&str],
 ) -> Outcome<()> {
     let tree = source.parse()?;
-    let id = Runtime::of(world).add_unit(Owner::Nobody);
+    let id = Runtime::of(world).add_unit(Owner::Nobody, false);
     let outcome = runtime::with_unit(world, id, |world, unit| {
         let outcome =
             run(world, meter, unit, source, &tree, includers).map_err(|failure| failure.fault);
@@ -124,7 +124,7 @@ pub(crate) fn run(
     let whole = Span::default();
     match (outcome, old) {
         (Ok(()), old) => {
-            unit.keep_code(code);
+            unit.keep_code(world, code);
             unit.finish(world, old.unwrap_or_default()).at(whole)
         }
         (Err(fault), old) => {
@@ -204,10 +204,9 @@ pub(crate) fn tidy(path: &str) -> String {
     parts.into_iter().map(|(_, part)| part).collect::<Vec<_>>().join("/")
 }
 
-/// The files that a script includes itself. There are none if it doesn't parse.
-pub(crate) fn included_files(source: &Source) -> Vec<String> {
-    let Ok(tree) = source.parse() else { return Vec::new() };
-    segments(&tree).filter_map(|(_, path)| included_file(source, path?).ok()).collect()
+/// The files that a script includes itself.
+pub(crate) fn included_files(source: &Source, tree: &Tree) -> Vec<String> {
+    segments(tree).filter_map(|(_, path)| included_file(source, path?).ok()).collect()
 }
 
 fn included_file(includer: &Source, span: Span) -> Outcome<String> {

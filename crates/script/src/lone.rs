@@ -10,7 +10,7 @@ use crate::check::Checker;
 use crate::fault::At;
 use crate::function::Body as FunctionBody;
 use crate::program::Fill;
-use crate::run::{Body, Runner, Unit};
+use crate::run::{Body, Owner, Runner, Unit};
 use crate::runtime::{Runtime, session};
 use crate::val::Val;
 use crate::{Call, Function, Source, types};
@@ -41,7 +41,7 @@ pub(crate) fn evaluate(
     let (fill, ty) = checker.lone(scope, node, &goal)?;
     let code = checker.take_code();
     drop(checker);
-    let mut unit = Runtime::of(world).passing_unit();
+    let mut unit = Runtime::of(world).new_unit(Owner::Expression);
     unit.begin(world)?;
     unit.push_layer(Body::Script(None), code.slots);
     let mut runner = Runner::of_layer(world, &mut unit, meter, 0, (&code, &[]));

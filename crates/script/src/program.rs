@@ -3,7 +3,7 @@
 //! Names are gone. Entities are handles or slots, members are positions, and `with` blocks, kinds
 //! and pair scopes have become the plain statements that they stand for.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use motes_core::{Entity, Primitive, Type};
 use motes_reflect::doc::Doc;
@@ -31,6 +31,23 @@ pub(crate) struct Code {
     /// The size of the frame at level 0.
     pub(crate) slots: u32,
     pub(crate) tasks: Vec<TaskCode>,
+    /// Its part of the source.
+    pub(crate) span: Span,
+    pub(crate) fingerprint: OnceLock<u64>,
+}
+
+impl Code {
+    /// The same in every process for code whose records fit each other. Layout doesn't count.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        *self.fingerprint.get_or_init(|| {
+            let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
+            let text = self.source.code()[self.span.range()].trim_start_matches('\u{feff}');
+            text.split_ascii_whitespace().for_each(|word| hasher.update(word.as_bytes()));
+            let stmts = self.stmts.iter().map(|stmt| stmt.end << 1 | u32::from(stmt.live));
+            stmts.chain([self.slots]).for_each(|shape| hasher.update(&shape.to_le_bytes()));
+            hasher.digest()
+        })
+    }
 }
 
 pub(crate) struct Stmt {
@@ -313,7 +330,6 @@ pub(crate) struct TemplateDefinition {
 }
 
 pub(crate) struct TemplateCode {
-    pub(crate) span: Span,
     pub(crate) shape: TemplateShape,
     pub(crate) code: Code,
     /// The slot of each prop, those of the base first.

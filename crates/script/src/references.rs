@@ -37,6 +37,11 @@ pub(crate) fn reference_type(world: &mut World, interface: &Type) -> Result<Type
     Ok(ty)
 }
 
+/// The same, if it has been made.
+pub(crate) fn known_reference_type(world: &World, interface: &Type) -> Option<Type> {
+    world.state::<ReferenceTypes>()?.references.get(interface).cloned()
+}
+
 #[inline]
 pub(crate) fn interface_of(world: &World, ty: &Type) -> Option<Type> {
     if !ty.name().starts_with(PREFIX) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use motes_core::{Entity, Id, Result, Scalar, Type, Value, ValueMut, ValueRef};
+use motes_core::{Entity, Id, Kind, Result, Scalar, Type, Value, ValueMut, ValueRef};
 
 /// A value without its exact type, which the checker knows. Cloning one never copies its data.
 #[derive(Clone, Default)]
@@ -62,6 +62,11 @@ impl Val {
     pub(crate) fn write(&self, to: &mut ValueMut<'_>) -> Result<()> {
         match (self.scalar(), self.data()) {
             (Some(scalar), _) => to.set_scalar(scalar),
+            (_, Some(data)) if data.ty() == to.ty() => to.assign(data),
+            // A member's inline array has a type of its own, which a save knows only by its name.
+            (_, Some(data)) if matches!(data.ty().kind(), Kind::Array { .. }) => (0..)
+                .zip(data.elements())
+                .try_for_each(|(index, element)| to.reborrow().element(index)?.assign(element)),
             (_, Some(data)) => to.assign(data),
             _ => Ok(()),
         }

@@ -31,7 +31,7 @@ impl Checker<'_> {
         self.symbols.facts_mut(sym).function =
             Some(Callable { function: signature, direct: false, live: false });
 
-        let ((result, reads), code, body) = self.nested_body(|checker| {
+        let ((result, reads), code, body) = self.nested_body(span, |checker| {
             checker.body.function = Some(sym);
             for (param, (_, ty)) in declared.iter().zip(&params) {
                 checker.bind_slot(param.name, ty.clone())?;

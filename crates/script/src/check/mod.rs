@@ -170,6 +170,8 @@ impl<'a> Checker<'a> {
             stmts: std::mem::take(&mut self.body.stmts),
             slots: self.body.levels[0],
             tasks: std::mem::take(&mut self.body.tasks),
+            span: Span { start: 0, end: self.source.code().len() as u32 },
+            fingerprint: Default::default(),
         }
     }
 
@@ -305,6 +307,7 @@ impl<'a> Checker<'a> {
     /// Checks a template's or function's body, and gives its code and what it captured.
     fn nested_body<T>(
         &mut self,
+        span: Span,
         check: impl FnOnce(&mut Self) -> Outcome<T>,
     ) -> Outcome<(T, Code, Body)> {
         self.outer.push(std::mem::replace(&mut self.body, Body::new()));
@@ -312,7 +315,7 @@ impl<'a> Checker<'a> {
             checker.context = Context { applied_from: checker.applied.len(), ..Context::default() };
             check(checker)
         })?;
-        let code = self.take_code();
+        let code = Code { span, ..self.take_code() };
         let around = self.outer.pop().unwrap_or_default();
         let body = std::mem::replace(&mut self.body, around);
         self.live = body.captures_input;

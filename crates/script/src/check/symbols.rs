@@ -12,6 +12,7 @@ use super::ownership::Pattern;
 use super::{Capture, Checker};
 use crate::definitions::{self, DefaultChildComponent, Template};
 use crate::fault::{At, Outcome, fail};
+use crate::library::random::has_generator;
 use crate::program::{Expr, ExprKind, Mutability, Op, Place, Ref, TemplateShape};
 use crate::val::Val;
 use crate::{Function, Script, types};
@@ -243,7 +244,8 @@ impl<'a> Checker<'a> {
             exported: definitions::exported(world, entity).map(|(variable, mutability)| Exported {
                 ty: variable.ty.clone(),
                 mutability,
-                constant: (mutability == Mutability::Const).then(|| variable.value.clone()),
+                constant: (mutability == Mutability::Const && !has_generator(&variable.ty))
+                    .then(|| variable.value.clone()),
             }),
             pair_is_tag: world.has(entity, builtin::PAIR_IS_TAG),
             one_of: world.has(entity, builtin::ONE_OF).then_some(sym),

@@ -13,7 +13,7 @@ use super::variable::Binding;
 use super::{Annotation, Checker, Current};
 use crate::fault::{At, Outcome, fail};
 use crate::program::{
-    Expr, ExprKind, Fill, Initial, Name, Op, Part, Place, Ref, Reference, THIS, TemplateCode,
+    Expr, ExprKind, Fill, Initial, Name, Op, Part, Place, Reference, THIS, TemplateCode,
     TemplateDefinition, TemplateShape,
 };
 use crate::val::Val;
@@ -84,14 +84,14 @@ impl Checker<'_> {
             constants: Vec::new(),
             reads_constant: false,
         };
-        let (shape, code, body) = self.nested_body(|checker| {
+        let (shape, code, body) = self.nested_body(span, |checker| {
             checker.body.template = Some(draft);
             checker.template_body(stmts, &base, &annotations, span)
         })?;
         let Some(Draft { props, muts, initial, .. }) = body.template else { return Ok(()) };
         let base = base.sym.filter(|&base| self.symbols.template(base).is_some());
         let definition = TemplateDefinition {
-            code: Arc::new(TemplateCode { span, shape, code, props, muts, initial }),
+            code: Arc::new(TemplateCode { shape, code, props, muts, initial }),
             captures: body.captures.into(),
             base: base.map(|base| self.reference(base, span)).transpose()?,
             muts: mut_sym.map(|sym| self.reference(sym, span)).transpose()?,
@@ -196,15 +196,16 @@ impl Checker<'_> {
         let Some(path) = self.draft(span)?.parent.clone() else { return Ok(()) };
         let Some(template) = self.at_path(&path) else { return Err(self.unknown(&path, span)) };
         let (slot, kind) = (self.new_slot(0), ExprKind::Parent(self.reference(template, span)?));
+        self.live = true;
         let stmt = self.emit(Op::Let(slot, Box::new(Expr { kind, span })), span);
         self.draft(span)?.constants.push(stmt);
-        self.bind("parent", types::of(Primitive::Entity), Binding::Slot(slot));
+        self.bind("parent", types::of(Primitive::Entity), Binding::Live(slot, None));
         let muts = self.child(template, "mut");
         for sym in [template].into_iter().chain(muts) {
             let Some(ty) = self.symbols.ty(sym).cloned() else { continue };
             for (index, member) in ty.members().iter().enumerate() {
-                let whole =
-                    component(Ref::Slot(slot), self.symbol_id(sym, span)?, ty.clone(), span);
+                let parent = Expr { kind: ExprKind::LiveVar(slot), span }.into();
+                let whole = component(parent, self.symbol_id(sym, span)?, ty.clone(), span);
                 let value = self.part(whole, Part::Member(index), member.ty().clone(), span);
                 self.live = true;
                 let mut binding = self.store(value, span);

@@ -1,48 +1,19 @@
 //! Mouse and keyboard events, which scripts wait for with `await on.click(this)` and the like.
 
 mod events;
-
-use std::collections::BTreeMap;
+mod functions;
+mod state;
 
 use motes_core::builtin::CHILD_OF;
-use motes_core::{Component, Entity, Reflect, Result, Type, Value, World};
+use motes_core::{Component, Entity, Reflect, Value, World};
 
 use self::events::{ActivateEvent, FocusEvent};
+pub(crate) use self::events::{EventKind, KINDS};
 pub use self::events::{KeyboardEvent, MouseEvent};
-use crate::library::{define, module};
-use crate::runtime::session;
-use crate::{Function, Future, Scripts};
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
-    Press,
-    Drag,
-    Release,
-    Click,
-    Move,
-    Enter,
-    Leave,
-    KeyDown,
-    KeyUp,
-    Focus,
-    Blur,
-    Activate,
-}
-
-const KINDS: [(Kind, &str); 12] = [
-    (Kind::Press, "press"),
-    (Kind::Drag, "drag"),
-    (Kind::Release, "release"),
-    (Kind::Click, "click"),
-    (Kind::Move, "move"),
-    (Kind::Enter, "enter"),
-    (Kind::Leave, "leave"),
-    (Kind::KeyDown, "key_down"),
-    (Kind::KeyUp, "key_up"),
-    (Kind::Focus, "focus"),
-    (Kind::Blur, "blur"),
-    (Kind::Activate, "activate"),
-];
+pub(crate) use self::functions::import;
+use self::state::State;
+use crate::Scripts;
+use crate::runtime::{Runtime, session};
 
 /// What came of sending an event.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
@@ -62,20 +33,38 @@ impl std::ops::AddAssign for Delivery {
     }
 }
 
-#[derive(Default)]
-struct State {
-    waits: BTreeMap<(Entity, Kind), Vec<Future>>,
-    awaited: BTreeMap<Future, (Entity, Kind)>,
-    count: u64,
-    /// The event that a task has stopped.
-    stopped: Option<u64>,
-    pointer: MouseEvent,
-    /// The entity under the pointer, and its ancestors.
-    hovered: Vec<Entity>,
-    pressed: Entity,
-    focus: Entity,
-    /// The entity on which Space went down.
-    space: Entity,
+/// How the application's screen and its entities relate. See [`Input::set_input_hooks`].
+pub trait InputHooks: Send + Sync + 'static {
+    /// A point of the screen in an entity's own coordinates.
+    fn to_local(&self, _world: &World, _entity: Entity, screen: [f32; 2]) -> [f32; 2] {
+        screen
+    }
+
+    /// A point of an entity on the screen.
+    fn to_screen(&self, _world: &World, _entity: Entity, local: [f32; 2]) -> [f32; 2] {
+        local
+    }
+
+    /// The entity that takes the focus when it is given to `entity`. The null entity clears it.
+    fn redirect_focus(&self, _world: &World, entity: Entity) -> Entity {
+        entity
+    }
+}
+
+struct Hooks(Box<dyn InputHooks>);
+
+struct Unchanged;
+
+impl InputHooks for Unchanged {}
+
+impl Default for Hooks {
+    fn default() -> Self {
+        Self(Box::new(Unchanged))
+    }
+}
+
+fn hooks(world: &World) -> &dyn InputHooks {
+    world.state::<Hooks>().map_or(&Unchanged, |hooks| &*hooks.0)
 }
 
 fn state(world: &mut World) -> &mut State {
@@ -89,7 +78,11 @@ fn next_id(world: &mut World) -> u64 {
 
 /// Input for a [`World`]. Each method runs the tasks that it wakes before it returns.
 pub trait Input {
-    /// Sends the state of the mouse.
+    /// Replaces the hooks, which at first change nothing.
+    fn set_input_hooks(&mut self, hooks: impl InputHooks);
+
+    /// Sends the state of the mouse. Of its two positions, one that is left at zero is converted
+    /// from the other: relative to the pressed entity if there is one, and else to the target.
     fn send_mouse(&mut self, event: MouseEvent) -> Delivery;
 
     /// Sends a key to the entity that has the focus.
@@ -112,6 +105,10 @@ pub trait Input {
 }
 
 impl Input for World {
+    fn set_input_hooks(&mut self, hooks: impl InputHooks) {
+        *self.state_mut() = Hooks(Box::new(hooks));
+    }
+
     fn send_mouse(&mut self, event: MouseEvent) -> Delivery {
         session(self, |world, _| mouse(world, event))
     }
@@ -122,12 +119,14 @@ impl Input for World {
 
     fn set_focus(&mut self, entity: Entity) -> Delivery {
         let mut delivery = Delivery::default();
+        let entity =
+            if self.is_alive(entity) { hooks(self).redirect_focus(self, entity) } else { entity };
         let (old, new) = (
             self.focused().unwrap_or_default(),
             if self.is_alive(entity) { entity } else { Entity::NULL },
         );
         state(self).focus = new;
-        for (kind, target, related) in [(Kind::Blur, old, new), (Kind::Focus, new, old)] {
+        for (kind, target, related) in [(EventKind::Blur, old, new), (EventKind::Focus, new, old)] {
             if old != new && !target.is_null() {
                 let id = next_id(self);
                 delivery += deliver(
@@ -156,7 +155,7 @@ impl Input for World {
 
     fn listeners(&self, entity: Entity) -> Vec<&'static str> {
         let is_awaited = |kind| {
-            self.state::<State>().is_some_and(|state| state.waits.contains_key(&(entity, kind)))
+            self.state::<Runtime>().is_some_and(|r| r.futures.listening(entity, kind).count() > 0)
         };
         KINDS.into_iter().filter(|kind| is_awaited(kind.0)).map(|kind| kind.1).collect()
     }
@@ -172,27 +171,45 @@ fn chain(world: &World, entity: Entity) -> Vec<Entity> {
 fn deliver<E: Component + Clone>(
     world: &mut World,
     entities: &[Entity],
-    kind: Kind,
+    kind: EventKind,
     id: u64,
     event: &E,
 ) -> Delivery {
     let mut delivery = Delivery::default();
     for &entity in entities {
-        let Some(waits) = state(world).waits.remove(&(entity, kind)) else { continue };
+        let waits: Vec<_> = Runtime::of(world).futures.listening(entity, kind).collect();
+        if waits.is_empty() {
+            continue;
+        }
         state(world).stopped = None;
         for future in waits {
-            state(world).awaited.remove(&future);
             delivery.resolved += u32::from(world.resolve(future, Some(Value::new(event.clone()))));
         }
         crate::run::step_tasks(world);
-        if state(world).stopped.take() == Some(id) && !matches!(kind, Kind::Enter | Kind::Leave) {
+        if state(world).stopped.take() == Some(id)
+            && !matches!(kind, EventKind::Enter | EventKind::Leave)
+        {
             return Delivery { stopped: true, ..delivery };
         }
     }
     delivery
 }
 
+/// Fills in the position that the sender left out.
+fn place(world: &World, event: &mut MouseEvent) {
+    let entity = world.pressed().unwrap_or(event.target);
+    let (screen, local) = ([event.screen_x, event.screen_y], [event.local_x, event.local_y]);
+    if local == [0.0; 2] && world.is_alive(entity) {
+        [event.local_x, event.local_y] = hooks(world).to_local(world, entity, screen);
+    } else if local == [0.0; 2] {
+        [event.local_x, event.local_y] = screen;
+    } else if screen == [0.0; 2] {
+        [event.screen_x, event.screen_y] = hooks(world).to_screen(world, entity, local);
+    }
+}
+
 fn mouse(world: &mut World, mut event: MouseEvent) -> Delivery {
+    place(world, &mut event);
     let (before, targets) = (state(world).pointer, chain(world, event.target));
     let (down, up) = (event.buttons & !before.buttons, before.buttons & !event.buttons);
     event.id = next_id(world);
@@ -214,25 +231,25 @@ fn mouse(world: &mut World, mut event: MouseEvent) -> Delivery {
     let without = |a: &[Entity], b: &[Entity]| {
         a.iter().copied().filter(|e| !b.contains(e)).collect::<Vec<_>>()
     };
-    let mut delivery = send(world, &without(&hovered, &targets), Kind::Leave);
-    delivery += send(world, &without(&targets, &hovered), Kind::Enter);
+    let mut delivery = send(world, &without(&hovered, &targets), EventKind::Leave);
+    delivery += send(world, &without(&targets, &hovered), EventKind::Enter);
     if down != 0 {
         state(world).pressed = event.target;
         delivery += world.set_focus(event.target);
-        delivery += send(world, &targets, Kind::Press);
+        delivery += send(world, &targets, EventKind::Press);
     }
     let pressed = state(world).pressed;
     let holders = chain(world, pressed);
     if event.buttons == 0 {
         state(world).pressed = Entity::NULL;
     } else {
-        delivery += send(world, &holders, Kind::Drag);
+        delivery += send(world, &holders, EventKind::Drag);
     }
     if up != 0 {
-        delivery += send(world, &holders, Kind::Release);
+        delivery += send(world, &holders, EventKind::Release);
     }
     if up != 0 && pressed == event.target {
-        delivery += send(world, &holders, Kind::Click);
+        delivery += send(world, &holders, EventKind::Click);
         let MouseEvent { target, local_x, local_y, ctrl, shift, alt, meta, .. } = event;
         delivery += activate(
             world,
@@ -250,20 +267,26 @@ fn mouse(world: &mut World, mut event: MouseEvent) -> Delivery {
         );
     }
     if event.buttons | up == 0 {
-        delivery += send(world, &targets, Kind::Move);
+        delivery += send(world, &targets, EventKind::Move);
     }
     delivery
 }
 
 fn activate(world: &mut World, event: ActivateEvent) -> Delivery {
     let id = next_id(world);
-    deliver(world, &chain(world, event.target), Kind::Activate, id, &ActivateEvent { id, ..event })
+    deliver(
+        world,
+        &chain(world, event.target),
+        EventKind::Activate,
+        id,
+        &ActivateEvent { id, ..event },
+    )
 }
 
 fn key(world: &mut World, mut event: KeyboardEvent) -> Delivery {
     let target = world.focused().unwrap_or_default();
     event.id = next_id(world);
-    let kind = if event.down { Kind::KeyDown } else { Kind::KeyUp };
+    let kind = if event.down { EventKind::KeyDown } else { EventKind::KeyUp };
     let mut delivery = deliver(world, &chain(world, target), kind, event.id, &event);
     let activates = match (event.key.get(), event.down) {
         _ if event.repeat => false,
@@ -283,76 +306,4 @@ fn key(world: &mut World, mut event: KeyboardEvent) -> Delivery {
         );
     }
     delivery
-}
-
-pub(crate) fn import(world: &mut World) -> Result<()> {
-    module(world, "flecs.script.input")?;
-    let on = module(world, "flecs.script.on")?;
-    for (kind, name) in KINDS {
-        let event = match kind {
-            Kind::KeyDown | Kind::KeyUp => Type::of::<KeyboardEvent>(),
-            Kind::Focus | Kind::Blur => Type::of::<FocusEvent>(),
-            Kind::Activate => Type::of::<ActivateEvent>(),
-            _ => Type::of::<MouseEvent>(),
-        };
-        define(
-            world,
-            on,
-            name,
-            wait_for(kind).returns(event).brief(&format!("Waits for the next `{name}`.")),
-        )?;
-    }
-    stoppable::<MouseEvent>(world, |event| event.id)?;
-    stoppable::<KeyboardEvent>(world, |event| event.id)?;
-    stoppable::<FocusEvent>(world, |event| event.id)?;
-    stoppable::<ActivateEvent>(world, |event| event.id)?;
-    let focus = Function::new_async(|world, call, future| {
-        world.set_focus(call.get(0).copied().unwrap_or_default());
-        world.resolve(future, None);
-        Ok(())
-    });
-    let script = module(world, "flecs.script")?;
-    define(
-        world,
-        script,
-        "focus",
-        focus.param("entity", Type::of::<Entity>(), "#0 clears it.").brief("Moves the focus."),
-    )
-}
-
-fn wait_for(kind: Kind) -> Function {
-    let function = Function::new_async(move |world, call, future| {
-        let (state, key) = (state(world), (call.get(0).copied().unwrap_or_default(), kind));
-        state.waits.entry(key).or_default().push(future);
-        state.awaited.insert(future, key);
-        Ok(())
-    });
-    let function = function.on_cancel(|world, future| {
-        let state = state(world);
-        let Some(key) = state.awaited.remove(&future) else { return };
-        let mut waits = state.waits.remove(&key).unwrap_or_default();
-        waits.retain(|&other| other != future);
-        state.waits.extend((!waits.is_empty()).then_some((key, waits)));
-    });
-    function.param(
-        "entity",
-        Type::of::<Entity>(),
-        "The entity that the event is for, or an ancestor of it.",
-    )
-}
-
-/// Gives an event's type its method `stop_propagation`.
-fn stoppable<E: Component + Reflect>(world: &mut World, id: fn(&E) -> u64) -> Result<()> {
-    let stop = Function::new_async(move |world, call, future| {
-        state(world).stopped = call.get::<E>(0).map(id);
-        world.resolve(future, None);
-        Ok(())
-    });
-    let ty = world.component::<E>()?;
-    define(
-        world,
-        ty,
-        "stop_propagation",
-        stop.param("this", Type::of::<E>(), "").brief("Keeps the event from the ancestors."),
-    )
 }

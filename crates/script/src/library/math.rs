@@ -143,18 +143,35 @@ fn memberwise(compute: fn(&[Vec<f64>], usize) -> f64) -> Function {
     function.returns_vector()
 }
 
+/// The bytes in the order that Flecs' noise uses: shuffled from the top by xorshift32, seed 1234.
+const SHUFFLED: [u8; 256] = {
+    let (mut bytes, mut at, mut random) = ([0; 256], 0, 1234u32);
+    while at < 256 {
+        bytes[at] = at as u8;
+        at += 1;
+    }
+    while at > 1 {
+        random ^= random << 13;
+        random ^= random >> 17;
+        random ^= random << 5;
+        bytes.swap(at - 1, random as usize % at);
+        at -= 1;
+    }
+    bytes
+};
+
 /// Gradient noise: each grid point has one of eight slopes, picked by a hash of its coordinates.
 fn perlin2(x: f64, y: f64) -> f64 {
     let (left, top) = (libm::floor(x), libm::floor(y));
-    let slope = |column: f64, row: f64| {
-        let mut hash =
-            (column as i64 as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ (row as i64 as u64);
-        hash = (hash ^ (hash >> 32)).wrapping_mul(0xd6e8_feb8_6659_fd93);
-        hash = (hash ^ (hash >> 32)).wrapping_mul(0xd6e8_feb8_6659_fd93);
-        let (dx, dy) = (x - column, y - row);
-        [dx + dy, dx - dy, dy - dx, -dx - dy, dx, -dx, dy, -dy][(hash >> 61) as usize]
+    let (u, v) = (x - left, y - top);
+    let slope = |right: u8, down: u8| {
+        let hash =
+            |seed: u8, cell: f64| SHUFFLED[usize::from(seed.wrapping_add(cell as i64 as u8))];
+        let corner = hash(hash(right, left).wrapping_add(down), top);
+        let (dx, dy) = (u - f64::from(right), v - f64::from(down));
+        [dx + dy, dy - dx, dx - dy, -dx - dy, dx, -dx, dy, -dy][usize::from(corner % 8)]
     };
-    let blend = |a: f64, b: f64, t: f64| a + (b - a) * t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
-    let along = |row: f64| blend(slope(left, row), slope(left + 1.0, row), x - left);
-    blend(along(top), along(top + 1.0), y - top)
+    let blend = |a: f64, b: f64, t: f64| a + (b - a) * (t * t * t * (t * (t * 6.0 - 15.0) + 10.0));
+    let along = |down| blend(slope(0, down), slope(1, down), u);
+    blend(along(0), along(1), v)
 }

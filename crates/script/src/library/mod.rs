@@ -2,10 +2,10 @@
 
 mod entity;
 mod math;
-mod random;
+pub(crate) mod random;
 
 use motes_core::builtin::{MODULE, POST_FRAME};
-use motes_core::{Entity, Id, Result, Spawn, Text, Type, Value, World};
+use motes_core::{Entity, Id, Result, Spawn, Text, Value, World};
 use motes_reflect::doc::Doc;
 
 use crate::definitions::{ConstVar, DefaultChildComponent, MutVar, Template};
@@ -28,6 +28,7 @@ pub(crate) fn import(world: &mut World) -> Result<()> {
     random::import(world)?;
     import_platform(world)?;
     crate::input::import(world)?;
+    crate::persist::import(world)?;
     let step = world
         .system("flecs.script.StepScripts")
         .phase(POST_FRAME)
@@ -54,18 +55,6 @@ pub(crate) fn define(
 fn constant(world: &mut World, parent: Entity, name: &str, value: Value) -> Result<()> {
     let entity = world.export_const(parent, name, value)?;
     world.make_permanent(entity)
-}
-
-/// Whether each new value of the type has a state that its copies share, so that none is constant.
-#[inline]
-pub(crate) fn has_own_state(ty: &Type) -> bool {
-    let parts = || {
-        ty.members()
-            .iter()
-            .map(|member| member.ty())
-            .chain(crate::types::element(ty).filter(|_| !ty.is_host()))
-    };
-    !ty.is_copy() && (ty.is::<random::Rng>() || parts().any(has_own_state))
 }
 
 fn import_platform(world: &mut World) -> Result<()> {

@@ -69,18 +69,23 @@ impl Runner<'_> {
         self.meter.steps(8, span)?;
         let result = callback(self.world, Call { arguments: &arguments, context: Entity::NULL });
         let result = self.effect(result, span)?;
-        self.result(result, ty, span)
+        let given = result.as_ref().map(|value| value.ty().clone());
+        self.result(result.map(Val::take).zip(given), ty, span)
     }
 
     /// What a Rust function gave, as the type that it promised.
-    pub(super) fn result(&self, result: Option<Value>, ty: &Type, span: Span) -> Outcome<Val> {
+    pub(super) fn result(
+        &self,
+        result: Option<(Val, Type)>,
+        ty: &Type,
+        span: Span,
+    ) -> Outcome<Val> {
         match result {
-            Some(value) if crate::types::converts(value.ty(), ty) => {
-                let from = value.ty().clone();
-                convert(self.world, Val::take(value), &from, ty, span)
+            Some((value, from)) if crate::types::converts(&from, ty) => {
+                convert(self.world, value, &from, ty, span)
             }
-            Some(value) => {
-                fail(span, format!("the function gave a value of type {}, not {ty}", value.ty()))
+            Some((_, from)) => {
+                fail(span, format!("the function gave a value of type {from}, not {ty}"))
             }
             None => fail(span, format!("the function gave nothing, not a value of type {ty}")),
         }

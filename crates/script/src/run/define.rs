@@ -7,9 +7,11 @@ use motes_reflect::doc::{Description, Doc};
 use motes_syntax::Span;
 
 use super::{EFFECT, Runner, instance};
-use crate::definitions::{self, Closure, Template, Variable};
+use crate::Function;
+use crate::definitions::{self, Capturing, Closure, Template, Variable};
 use crate::fault::{At, Outcome};
-use crate::program::{Expr, Mutability, Ref, TemplateDefinition};
+use crate::library::random::has_generator;
+use crate::program::{Expr, FunctionCode, Mutability, Ref, TemplateDefinition};
 use crate::runtime::Runtime;
 use crate::val::Val;
 
@@ -53,7 +55,7 @@ impl Runner<'_> {
         self.effect(exported, span)
     }
 
-    pub(super) fn set_own<C: motes_core::Component>(
+    fn set_own<C: motes_core::Component>(
         &mut self,
         entity: Entity,
         value: C,
@@ -66,13 +68,38 @@ impl Runner<'_> {
 
     pub(super) fn define_type(&mut self, entity: Entity, ty: &Type, span: Span) -> Outcome<()> {
         self.meter.steps(EFFECT, span)?;
+        if has_generator(ty) {
+            definitions::note_random(self.world, entity);
+        }
         let defined = self.world.migrate_type(entity, ty.clone(), motes_reflect::carry_over);
         self.effect(defined, span)
     }
 
     /// An entity of a branch that was not taken stays unset, and is an error only if it is used.
-    pub(super) fn capture(&mut self, captures: &[Expr]) -> Vec<Val> {
+    fn capture(&mut self, captures: &[Expr]) -> Vec<Val> {
         captures.iter().map(|capture| self.eval(capture).unwrap_or_default()).collect()
+    }
+
+    fn note_captures(&mut self, entity: Entity, definition: Option<Capturing>) {
+        let all = &mut Runtime::of(self.world).capturing;
+        match definition {
+            Some(definition) => _ = Arc::make_mut(all).insert(entity, definition),
+            None if all.contains_key(&entity) => _ = Arc::make_mut(all).remove(&entity),
+            None => {}
+        }
+    }
+
+    pub(super) fn define_function(
+        &mut self,
+        entity: &Ref,
+        code: &Arc<FunctionCode>,
+        captures: &[Expr],
+        span: Span,
+    ) -> Outcome<()> {
+        let (entity, values) = (self.entity(entity, span)?, Arc::from(self.capture(captures)));
+        let definition = Capturing::Function(code.clone(), Arc::clone(&values));
+        self.note_captures(entity, (!captures.is_empty()).then_some(definition));
+        self.set_own(entity, Function::scripted(code.clone(), values), span)
     }
 
     pub(super) fn define_template(
@@ -97,7 +124,14 @@ impl Runner<'_> {
             base,
             muts,
         };
-        self.set_own(entity, Template(Arc::new(closure)), span)?;
+        let closure = Arc::new(closure);
+        let captures = closure.chain().any(|layer| !layer.captures.is_empty());
+        self.note_captures(entity, captures.then(|| Capturing::Template(closure.clone())));
+        if !self.unit.is_tracked() && self.world.get::<Template>(entity).is_some() {
+            // The instances in earlier snapshots are of the code that this replaces.
+            self.world.redefine(|_| ());
+        }
+        self.set_own(entity, Template(closure), span)?;
         crate::runtime::watch_template(self.world, entity, muts).at(span)?;
         // A variable that it captured has changed, so its instances are out of date.
         if self.unit.pending.as_ref().is_some_and(|pending| pending.is_repeat) {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use motes_core::builtin::CHILD_OF;
 use motes_core::{Entity, Id, Kind, Scalar, Type, Value, ValueMut, ValueRef};
 use motes_syntax::Span;
 
@@ -176,16 +177,18 @@ impl Runner<'_> {
 
     fn parent(&mut self, template: &Ref, span: Span) -> Outcome<Entity> {
         let (template, this) = (self.entity(template, span)?, self.slot(THIS).id().first());
-        let is_instance = |&parent: &Entity| {
-            definitions::component_or_derived(self.world, parent, template.into()).is_some()
-        };
-        self.world.parent(this).filter(is_instance).map_or_else(
-            || {
-                let (this, template) = (self.world.path(this), self.world.path(template));
-                fail(span, format!("`{this}` must be the child of an instance of `{template}`"))
-            },
-            Ok,
-        )
+        let parent = self.world.parent(this);
+        let sense = if parent.is_some() { Sense::Departure } else { Sense::Arrival };
+        self.read_world(this, CHILD_OF.into(), sense, span)?;
+        if let Some(parent) = parent {
+            let id = definitions::component_or_derived(self.world, parent, template.into());
+            self.read_world(parent, id.unwrap_or(template.into()), Sense::Presence, span)?;
+            if id.is_some() {
+                return Ok(parent);
+            }
+        }
+        let (this, template) = (self.world.path(this), self.world.path(template));
+        fail(span, format!("`{this}` must be the child of an instance of `{template}`"))
     }
 
     fn has(&mut self, entity: &Ref, id: &IdRef, span: Span) -> Outcome<bool> {

@@ -5,9 +5,10 @@ use motes_core::builtin::{CHILD_OF, DONT_INHERIT, INHERIT, IS_A, ON_INSTANTIATE,
 use motes_core::{Entity, Id, Result, World};
 use motes_syntax::Span;
 
-use super::Runner;
-use super::claims::Claim;
+use super::release::{delete, remove};
+use super::{Claim, Claimed, Runner, Unit};
 use crate::fault::Outcome;
+use crate::runtime::Runtime;
 
 /// The base that an id links to.
 #[inline]
@@ -69,6 +70,78 @@ pub(super) fn uncover(world: &mut World, entity: Entity, id: Id) -> Result<()> {
     }
 }
 
+fn anonymous_children(world: &World, instance: Entity, base: Entity) -> Vec<Entity> {
+    let copies = namesakes(world, instance, base).into_iter().map(|(copy, _)| copy);
+    let children = copies.flat_map(|copy| world.children(copy));
+    children.filter(|&child| world.name(child).is_none()).collect()
+}
+
+impl Unit {
+    /// Gives an entity a base, and notes the anonymous children that this brings.
+    fn link(&mut self, world: &mut World, entity: Entity, base: Entity) -> Result<()> {
+        let before: HashSet<_> = anonymous_children(world, entity, base).into_iter().collect();
+        let added = world.add(entity, Id::pair(IS_A, base));
+        let (known, after) = (self.copies.len(), anonymous_children(world, entity, base));
+        self.copies.extend(after.into_iter().filter(|child| !before.contains(child)));
+        if known.next_power_of_two() < self.copies.len() {
+            self.copies.retain(|&copy| world.is_alive(copy));
+        }
+        added
+    }
+
+    /// Takes a base from an entity, with what it brought and the unit doesn't declare itself.
+    pub(super) fn drop_base(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        base: Entity,
+    ) -> Result<()> {
+        if !world.owns(entity, Id::pair(IS_A, base)) {
+            return Ok(());
+        }
+        let claimed: HashSet<_> = self.claims_under(0).map(Claim::key).collect();
+        let others: Vec<_> = world.targets(entity, IS_A).filter(|&other| other != base).collect();
+        let shared = others.iter().flat_map(|&other| namesakes(world, entity, other));
+        let shared: HashSet<_> = shared.map(|(copy, _)| copy).chain([entity]).collect();
+        let bases = others.iter().chain([&base]);
+        let unnamed: HashSet<_> =
+            bases.flat_map(|&b| anonymous_children(world, entity, b)).collect();
+        let mut doomed: Vec<_> =
+            self.copies.extract_if(.., |copy| unnamed.contains(copy)).collect();
+        let mut ids = vec![(entity, Id::pair(IS_A, base))];
+        for (copy, original) in namesakes(world, entity, base) {
+            let copied = copied_ids(world, original, original == base).into_iter();
+            ids.extend(copied.map(|id| (copy, id)).filter(|key| !claimed.contains(key)));
+            match (shared.contains(&copy), claimed.contains(&(copy, Id::NULL))) {
+                (true, _) => {}
+                (false, true) => self.take_over(world, copy),
+                (false, false) => doomed.push(copy),
+            }
+        }
+        delete(world, &doomed)?;
+        ids.into_iter().try_for_each(|(copy, id)| remove(world, copy, id))?;
+        // The other bases bring what this one had kept out.
+        others.into_iter().try_for_each(|other| {
+            remove(world, entity, Id::pair(IS_A, other))?;
+            self.link(world, entity, other)
+        })
+    }
+
+    /// Makes the statements that opened an entity its makers.
+    fn take_over(&mut self, world: &mut World, entity: Entity) {
+        let (runtime, key) = (Runtime::of(world), (entity, Id::NULL));
+        if self.fixed.iter().flat_map(|claims| claims.iter()).any(|claim| claim.key() == key) {
+            self.sites[0].claims.push(Claim::unplaced(entity, Id::NULL, Claimed::Opened));
+        }
+        for claim in self.sites.iter_mut().flat_map(|site| &mut site.claims) {
+            if claim.key() == key && claim.what == Claimed::Opened {
+                claim.what = Claimed::Named;
+                runtime.hold(entity, self.id, true);
+            }
+        }
+    }
+}
+
 impl Runner<'_> {
     pub(super) fn add_base(&mut self, entity: Entity, base: Entity, span: Span) -> Outcome<()> {
         let id = Id::pair(IS_A, base);
@@ -93,36 +166,16 @@ impl Runner<'_> {
             }
             self.meter.entities(count, span)?;
         }
-        let lists_copies = anonymous > 0 && self.site.is_some();
-        let before = if lists_copies { self.anonymous_children(entity, base) } else { Vec::new() };
-        let added = self.world.add(entity, id);
-        if lists_copies {
-            let before: HashSet<_> = before.into_iter().collect();
-            let after = self.anonymous_children(entity, base);
-            self.list_copies(after.into_iter().filter(|child| !before.contains(child)).collect());
-        }
+        let added = match anonymous > 0 && self.site.is_some() {
+            true => self.unit.link(self.world, entity, base),
+            false => self.world.add(entity, id),
+        };
         self.effect(added, span)?;
         if is_reload {
             let refreshed = self.refresh(entity, base);
             self.effect(refreshed, span)?;
         }
         Ok(())
-    }
-
-    fn anonymous_children(&self, instance: Entity, base: Entity) -> Vec<Entity> {
-        let world = &*self.world;
-        let children =
-            namesakes(world, instance, base).into_iter().flat_map(|(copy, _)| world.children(copy));
-        children.filter(|&child| world.name(child).is_none()).collect()
-    }
-
-    fn list_copies(&mut self, new: Vec<Entity>) {
-        let copies = &mut self.unit.copies;
-        if copies.len() + new.len() > copies.capacity() {
-            copies.retain(|&copy| self.world.is_alive(copy));
-            copies.reserve(copies.len() + new.len());
-        }
-        copies.extend(new);
     }
 
     /// Copies the base's new values over those that the old code left on an instance.

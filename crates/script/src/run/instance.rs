@@ -20,10 +20,11 @@ const COST: (u64, usize, u64) = (24, 384, 8);
 /// Brings an instance in step with its component: starts, updates or ends it.
 pub(crate) fn sync_instance(world: &mut World, entity: Entity, template: Entity) -> Result<()> {
     let is_instance = world.owns(entity, template) && !world.owns(entity, PREFAB);
+    let is_local = runtime::is_outside(world, entity);
     let runtime = Runtime::of(world);
     let unit = match runtime.instances.get(&(entity, template)) {
         Some(&unit) => unit,
-        None if is_instance => runtime.add_unit(Owner::Instance { entity, template }),
+        None if is_instance => runtime.add_unit(Owner::Instance { entity, template }, is_local),
         None => return Ok(()),
     };
     runtime.outdate(unit);
@@ -40,7 +41,7 @@ pub(crate) fn update_instance(world: &mut World, meter: &Meter, unit: &mut Unit)
     let closure = world.get::<Template>(template).filter(|_| world.owns(entity, template));
     let Some(closure) = closure.map(|template| template.0.clone()) else { return Ok(false) };
     let located = |fault: crate::fault::Fault| fault.locate(&closure.code.code.source);
-    let span = closure.code.span;
+    let span = closure.code.code.span;
     let is_current = unit.closure().is_some_and(|own| Arc::ptr_eq(own, &closure));
     if is_current {
         let changed =
@@ -70,11 +71,22 @@ pub(crate) fn drop_instance(world: &mut World, unit: &mut Unit) -> Result<()> {
 }
 
 impl Unit {
-    fn closure(&self) -> Option<&Arc<Closure>> {
+    pub(crate) fn closure(&self) -> Option<&Arc<Closure>> {
         match &self.layers.last()?.body {
             Body::Template(closure) => Some(closure),
             Body::Script(_) => None,
         }
+    }
+
+    /// Gives the instance a layer for the template and each of its bases.
+    pub(super) fn push_chain(&mut self, closure: &Arc<Closure>, entity: Entity) {
+        self.layers.reserve_exact(1);
+        for layer in closure.chain() {
+            self.push_layer(Body::Template(layer.clone()), layer.code.code.slots);
+            *self.frames.slot(self.layers[self.layers.len() - 1].frame, THIS.slot) =
+                Val::Entity(entity);
+        }
+        self.layers.reverse();
     }
 
     /// Runs the bodies of the chain in full.
@@ -86,17 +98,11 @@ impl Unit {
         template: Entity,
         closure: &Arc<Closure>,
     ) -> Outcome<()> {
-        let span = closure.code.span;
+        let span = closure.code.code.span;
         let old_muts =
             self.closure().and_then(|old| old.muts).filter(|&muts| Some(muts) != closure.muts);
         let old = self.begin(world).at(span)?;
-        self.layers.reserve_exact(1);
-        for layer in std::iter::successors(Some(closure), |layer| layer.base.as_ref()) {
-            self.push_layer(Body::Template(layer.clone()), layer.code.code.slots);
-            *self.frames.slot(self.layers[self.layers.len() - 1].frame, THIS.slot) =
-                Val::Entity(entity);
-        }
-        self.layers.reverse();
+        self.push_chain(closure, entity);
         let outcome = self.run_layers(world, meter, entity, template, closure);
         if outcome.is_err() {
             self.abandon(world, old);
@@ -117,7 +123,7 @@ impl Unit {
         template: Entity,
         closure: &Closure,
     ) -> Outcome<()> {
-        let span = closure.code.span;
+        let span = closure.code.code.span;
         self.take_members(world, entity, template, closure).at(span)?;
         if let Some(muts) = closure.muts.filter(|&muts| !world.owns(entity, muts)) {
             self.start_muts(world, meter, entity, muts, span)?;

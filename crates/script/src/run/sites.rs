@@ -3,6 +3,9 @@
 //! Sites form a tree like the statements they belong to. A statement without inputs has none: what
 //! it owns goes to the site around it.
 
+use std::sync::Arc;
+
+use motes_core::builtin::{CHILD_OF, IS_A};
 use motes_core::{Entity, ErrorKind, Id, World};
 use motes_syntax::Span;
 
@@ -27,24 +30,29 @@ pub(crate) struct SiteId {
     pub(crate) stamp: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// What a statement wants to hear of.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Sense {
     Value,
     Presence,
+    /// The entity leaves its parent. The id is `ChildOf`.
+    Departure,
+    /// It gets a parent.
+    Arrival,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Input {
+pub(super) enum Input {
     Variable { frame: u32, slot: u32 },
     World(Entity, Id, Sense),
     Rival(Entity, Id),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Site {
-    stmt: u32,
-    layer: u16,
-    frame: u32,
+    pub(super) stmt: u32,
+    pub(super) layer: u16,
+    pub(super) frame: u32,
     parent: u32,
     /// Its place among its parent's children.
     order: u32,
@@ -52,8 +60,8 @@ pub(super) struct Site {
     stamp: u32,
     /// The change that it last reacted to, and how often it did.
     repeats: (u32, u32),
-    children: Vec<u32>,
-    inputs: Vec<Input>,
+    pub(super) children: Vec<u32>,
+    pub(super) inputs: Vec<Input>,
     pub(super) claims: Vec<Claim>,
     /// The frames of the rounds in which its children ran.
     pub(super) frames: Vec<u32>,
@@ -65,7 +73,7 @@ impl Unit {
         self.stamps
     }
 
-    fn site_id(&self, index: u32) -> SiteId {
+    pub(super) fn site_id(&self, index: u32) -> SiteId {
         SiteId { index, stamp: self.sites[index as usize].stamp }
     }
 
@@ -112,7 +120,8 @@ impl Unit {
 
     /// Forgets what a site read and the sites inside it, and gives up what they all own.
     pub(super) fn reset_site(&mut self, world: &mut World, top: u32) -> Vec<Claim> {
-        let (mut claims, mut pending) = (Vec::new(), Vec::new());
+        let fixed = self.fixed.take_if(|_| top == 0).map(Arc::unwrap_or_clone);
+        let (mut claims, mut pending) = (fixed.unwrap_or_default(), Vec::new());
         let mut next = Some(top);
         while let Some(index) = next {
             let (id, site) = (self.site_id(index), &mut self.sites[index as usize]);
@@ -153,6 +162,11 @@ impl Unit {
             .is_some_and(|pending| pending.failed.iter().any(|site| site.index == 0))
     }
 
+    pub(super) fn fail_site(&mut self, index: u32) {
+        let site = self.site_id(index);
+        self.pending().failed.push(site);
+    }
+
     pub(super) fn fail_whole(&mut self) {
         let site = self.site_id(0);
         self.pending().failed = vec![site];
@@ -169,13 +183,14 @@ impl Unit {
         }
         let mut outcome = Ok(());
         while let Some((_, site)) = self.pending().dirty.pop_first() {
-            if !self.is_current(site) {
-                continue;
-            }
-            if let Err(fault) = self.repeat(world, meter, site.index) {
-                let site = self.site_id(site.index);
-                self.pending().failed.push(site);
+            if self.is_current(site)
+                && let Err(fault) = self.repeat(world, meter, site.index)
+            {
+                self.fail_site(site.index);
                 outcome = outcome.and(Err(fault));
+            }
+            if !self.is_dirty() {
+                outcome = outcome.and(self.delete_dropped(world).at(Span::default()));
             }
         }
         self.pending.take_if(|pending| pending.failed.is_empty());
@@ -227,7 +242,33 @@ impl Unit {
             pending.extend(site.children.iter().rev());
             Some(site)
         });
-        sites.flat_map(|site| &site.claims)
+        let fixed = self.fixed.iter().filter(move |_| top == 0).flat_map(|claims| claims.iter());
+        fixed.chain(sites.flat_map(|site| &site.claims))
+    }
+
+    /// What its sites read from the world.
+    pub(crate) fn world_inputs(&self) -> impl Iterator<Item = (Entity, Id, Sense, SiteId)> {
+        (0..).zip(&self.sites).flat_map(move |(index, site)| {
+            site.inputs.iter().filter_map(move |input| match *input {
+                Input::World(entity, id, sense) => Some((entity, id, sense, self.site_id(index))),
+                _ => None,
+            })
+        })
+    }
+
+    /// Starts the record of a statement, after the others in `parent`.
+    pub(super) fn add_site(&mut self, parent: u32, stmt: u32, layer: u16, frame: u32) -> u32 {
+        let index = self.free_sites.pop().unwrap_or_else(|| {
+            self.sites.push(Site::default());
+            self.sites.len() as u32 - 1
+        });
+        let (stamp, children) = (self.stamp(), &mut self.sites[parent as usize].children);
+        let order = children.len() as u32;
+        children.push(index);
+        let site = &mut self.sites[index as usize];
+        (site.stmt, site.layer, site.frame) = (stmt, layer, frame);
+        (site.parent, site.order, site.stamp, site.repeats) = (parent, order, stamp, (0, 0));
+        index
     }
 }
 
@@ -236,18 +277,7 @@ impl Runner<'_> {
     pub(super) fn open_site(&mut self, parent: u32, stmt: u32, span: Span) -> Outcome<u32> {
         self.meter.steps(COST.0, span)?;
         self.meter.bytes(COST.1, span)?;
-        let unit = &mut *self.unit;
-        let index = unit.free_sites.pop().unwrap_or_else(|| {
-            unit.sites.push(Site::default());
-            unit.sites.len() as u32 - 1
-        });
-        let (stamp, children) = (unit.stamp(), &mut unit.sites[parent as usize].children);
-        let order = children.len() as u32;
-        children.push(index);
-        let site = &mut unit.sites[index as usize];
-        (site.stmt, site.layer, site.frame) = (stmt, self.layer, self.frame);
-        (site.parent, site.order, site.stamp, site.repeats) = (parent, order, stamp, (0, 0));
-        Ok(index)
+        Ok(self.unit.add_site(parent, stmt, self.layer, self.frame))
     }
 
     /// How many sites the present one has inside it, to tell whether a round added any.
@@ -276,11 +306,11 @@ impl Runner<'_> {
         span: Span,
     ) -> Outcome<()> {
         let Some(site) = self.site.filter(|&site| site != 0) else { return Ok(()) };
-        crate::runtime::watch(self.world, id).at(span)?;
+        crate::runtime::watch(self.world, id, sense).at(span)?;
         // What it does not own, it may inherit from a base.
-        let bases: Vec<_> = match self.world.owns(entity, id) {
+        let bases: Vec<_> = match id == CHILD_OF.into() || self.world.owns(entity, id) {
             true => Vec::new(),
-            false => self.world.ancestors(entity, motes_core::builtin::IS_A).collect(),
+            false => self.world.ancestors(entity, IS_A).collect(),
         };
         for holder in bases.into_iter().chain([entity]) {
             let reader = (holder, id, sense, self.unit.id, self.unit.site_id(site));

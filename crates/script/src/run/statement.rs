@@ -4,12 +4,12 @@ use motes_core::builtin::{CHILD_OF, MODULE};
 use motes_core::{Entity, Id, Spawn, Type};
 use motes_syntax::Span;
 
-use super::claims::{self, Claimed};
-use super::{EFFECT, Owner, Runner};
+use super::claims::Claimed;
+use super::{EFFECT, Owner, Runner, release};
+use crate::Script;
 use crate::fault::{At, Outcome, fail};
 use crate::program::{Code, Expr, Loop, Name, Op, Place, Ref, RoundPart, Sequence, Stmt};
 use crate::val::Val;
-use crate::{Function, Script};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Flow {
@@ -116,9 +116,7 @@ impl Runner<'_> {
                 self.define_type(entity, ty, span)
             }
             Op::DefineFunction(entity, code, captures) => {
-                let function = Function::scripted(code.clone(), self.capture(captures).into());
-                let entity = self.entity(entity, span)?;
-                self.set_own(entity, function, span)
+                self.define_function(entity, code, captures, span)
             }
             Op::DefineTemplate(entity, definition) => {
                 self.define_template(entity, definition, span)
@@ -191,7 +189,7 @@ impl Runner<'_> {
         if self.world.declared_type(old).is_none_or(Type::is_host) {
             return Ok(Some(old));
         }
-        let deleted = claims::delete(self.world, &[old]);
+        let deleted = release::delete(self.world, &[old]);
         self.effect(deleted, span).map(|()| None)
     }
 

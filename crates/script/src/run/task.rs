@@ -1,8 +1,6 @@
 //! The tasks of `async` blocks. Each is a position and a frame.
 
-use std::collections::{BTreeMap, VecDeque};
-
-use motes_core::{Entity, Error, ErrorKind, Result, Value, World};
+use motes_core::{Entity, Error, ErrorKind, World};
 use motes_syntax::Span;
 
 use super::statement::Rounds;
@@ -11,45 +9,21 @@ use crate::budget::Meter;
 use crate::definitions::{self, Variable};
 use crate::fault::{At, Outcome, fail};
 use crate::function::Body;
-use crate::program::{self, Assignee, Code, Handler, Mutability, Place, TaskOp};
-use crate::runtime::{self, Runtime, UnitId};
+use crate::program::{self, Assignee, Callee, Code, Handler, Mutability, Place, TaskOp};
+use crate::runtime::{self, Runtime, Settlement, Wait};
 use crate::val::Val;
-use crate::{Call, Function};
+use crate::{Call, Function, Scripts};
 
-/// A call of an async function that a task waits for.
-///
-/// Settle it with [`Scripts::resolve`](crate::Scripts::resolve) or
-/// [`Scripts::reject`](crate::Scripts::reject).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Future(pub(crate) u64);
+/// The position of a task that has ended.
+pub(super) const ENDED: u32 = u32::MAX;
 
-pub(crate) struct Rejection {
-    pub(crate) error: Entity,
-    pub(crate) message: String,
-}
-
-type Settlement = Result<Option<Value>, Rejection>;
-
-struct Waiter {
-    unit: UnitId,
-    function: Function,
-    settlement: Option<Settlement>,
-}
-
-#[derive(Default)]
-pub(crate) struct Futures {
-    count: u64,
-    waiters: BTreeMap<Future, Waiter>,
-    /// The units that have a task which can go on.
-    ready: VecDeque<UnitId>,
-}
-
+#[derive(Clone, Copy)]
 pub(super) struct Task {
-    layer: u16,
-    code: u32,
-    frame: u32,
-    next: usize,
-    awaits: Option<Future>,
+    pub(super) layer: u16,
+    pub(super) code: u32,
+    pub(super) frame: u32,
+    pub(super) next: u32,
+    pub(super) awaits: Option<Wait>,
 }
 
 /// Why a task stopped running.
@@ -58,17 +32,6 @@ enum Pause {
     /// It assigned a mut, and what depends on that comes first.
     Assigned,
     Ended,
-}
-
-/// Returns whether a task was still waiting for the future.
-pub(crate) fn settle_future(world: &mut World, future: Future, settlement: Settlement) -> bool {
-    let futures = &mut Runtime::of(world).futures;
-    let Some(waiter) = futures.waiters.get_mut(&future).filter(|w| w.settlement.is_none()) else {
-        return false;
-    };
-    waiter.settlement = Some(settlement);
-    futures.ready.push_back(waiter.unit);
-    true
 }
 
 /// Runs each task that can go on, until it waits or ends. Failures go to the world's error handler.
@@ -115,7 +78,7 @@ impl Unit {
         let Task { layer, code: task, frame, next, .. } = *self.tasks.get(index)?;
         let body = self.layers[usize::from(layer)].body.clone();
         let (code, captures) = body.parts()?;
-        if next == usize::MAX {
+        if next == ENDED {
             return Some(Ok(Pause::Ended));
         }
         let mut runner = Runner::of_layer(world, self, meter, layer.into(), (code, captures));
@@ -124,20 +87,39 @@ impl Unit {
         let pause =
             runner.resume(index, &task.ops, task.span).map_err(|fault| fault.locate(&code.source));
         if matches!(pause, Ok(Pause::Ended) | Err(_)) {
-            self.tasks[index].next = usize::MAX;
+            self.tasks[index].next = ENDED;
         }
         Some(pause)
     }
 
     pub(crate) fn has_running_tasks(&self) -> bool {
-        self.tasks.iter().any(|task| task.next != usize::MAX)
+        self.tasks.iter().any(|task| task.next != ENDED)
     }
 
-    pub(super) fn cancel_tasks(&mut self, world: &mut World) {
-        for future in std::mem::take(&mut self.tasks).into_iter().filter_map(|task| task.awaits) {
-            let waiter = Runtime::of(world).futures.waiters.remove(&future);
-            if let Some(waiter) = waiter.filter(|waiter| waiter.settlement.is_none()) {
-                waiter.function.cancel(world, future);
+    pub(crate) fn waits(&self) -> impl Iterator<Item = Wait> {
+        self.tasks.iter().filter_map(|task| task.awaits)
+    }
+
+    /// The function that a task waits for.
+    fn awaited_function(&self, task: &Task) -> Option<&Function> {
+        let (code, _) = self.layers[usize::from(task.layer)].body.parts()?;
+        match code.tasks[task.code as usize].ops.get(task.next as usize)? {
+            TaskOp::Await {
+                call: program::Call { callee: Callee::Direct(function), .. }, ..
+            } => Some(function),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn cancel_tasks(&mut self, world: &mut World) {
+        for index in 0..self.tasks.len() {
+            let task = self.tasks[index];
+            (self.tasks[index].next, self.tasks[index].awaits) = (ENDED, None);
+            if let Some(wait) = task.awaits
+                && Runtime::of(world).futures.end(wait).is_none()
+                && let Some(function) = self.awaited_function(&task)
+            {
+                function.cancel(world, wait.future);
             }
         }
     }
@@ -152,24 +134,26 @@ impl Runner<'_> {
     }
 
     fn resume(&mut self, task: usize, ops: &[TaskOp], span: Span) -> Outcome<Pause> {
-        while let Some(op) = ops.get(self.unit.tasks[task].next) {
+        while let Some(op) = ops.get(self.unit.tasks[task].next as usize) {
             self.meter.steps(2, span)?;
-            let after = self.unit.tasks[task].next + 1;
-            self.unit.tasks[task].next = match op {
+            let after = self.unit.tasks[task].next as usize + 1;
+            let next = match op {
                 TaskOp::Let(slot, value) => {
                     *self.slot(*slot) = self.eval(value)?;
                     after
                 }
                 TaskOp::Assign(assignee, value) => {
                     let new = self.eval(value)?;
-                    self.unit.tasks[task].next = after;
+                    self.unit.tasks[task].next = after as u32;
                     return self.assign(assignee, new, value.span).map(|()| Pause::Assigned);
                 }
                 TaskOp::Await { call, span, result, handlers } => {
                     match self.awaited(task, call, *span)? {
                         None => return Ok(Pause::Waits),
-                        Some(Err(rejection)) => self.catch(handlers, rejection, *span)?,
-                        Some(Ok(value)) => {
+                        Some(Settlement::Rejected { error, message }) => {
+                            self.catch(handlers, error, &message, *span)?
+                        }
+                        Some(Settlement::Resolved(value)) => {
                             if let Some((slot, ty)) = result.zip(call.result.as_ref()) {
                                 *self.slot(slot) = self.result(value, ty, *span)?;
                             }
@@ -211,6 +195,7 @@ impl Runner<'_> {
                     }
                 }
             };
+            self.unit.tasks[task].next = next as u32;
         }
         Ok(Pause::Ended)
     }
@@ -222,53 +207,51 @@ impl Runner<'_> {
         call: &program::Call,
         span: Span,
     ) -> Outcome<Option<Settlement>> {
-        let future = match self.unit.tasks[task].awaits {
-            Some(future) => future,
+        let wait = match self.unit.tasks[task].awaits {
+            Some(wait) => wait,
             None => self.start_call(call, span)?,
         };
-        let waiters = &mut Runtime::of(self.world).futures.waiters;
-        let settlement = waiters.get_mut(&future).and_then(|waiter| waiter.settlement.take());
-        if settlement.is_some() {
-            waiters.remove(&future);
-        }
-        self.unit.tasks[task].awaits = settlement.is_none().then_some(future);
-        Ok(settlement)
+        let futures = &mut Runtime::of(self.world).futures;
+        let is_settled = futures.settled.contains_key(&wait.future);
+        self.unit.tasks[task].awaits = (!is_settled).then_some(wait);
+        Ok(if is_settled { futures.end(wait) } else { None })
     }
 
-    fn start_call(&mut self, call: &program::Call, span: Span) -> Outcome<Future> {
+    fn start_call(&mut self, call: &program::Call, span: Span) -> Outcome<Wait> {
         self.meter.steps(64, span)?;
         let (function, arguments) = (self.callee(call, span)?, self.arguments(call)?);
-        let Body::Async(callback) = function.body() else {
-            return fail(span, "this function is not async");
-        };
+        let call = Call { arguments: &arguments, context: Entity::NULL };
         let futures = &mut Runtime::of(self.world).futures;
-        futures.count += 1;
-        let future = Future(futures.count);
-        futures.waiters.insert(
-            future,
-            Waiter { unit: self.unit.id, function: function.clone(), settlement: None },
-        );
-        if let Err(error) =
-            callback(self.world, Call { arguments: &arguments, context: Entity::NULL }, future)
-        {
-            settle_future(
-                self.world,
-                future,
-                Err(Rejection { error: Entity::NULL, message: error.to_string() }),
-            );
+        match function.body() {
+            &Body::Event(kind) => {
+                let entity = call.get(0).copied().unwrap_or_default();
+                Ok(futures.begin(self.unit.id, Some((entity, kind))))
+            }
+            Body::Async(callback) => {
+                let wait = futures.begin(self.unit.id, None);
+                if let Err(error) = callback(self.world, call, wait.future) {
+                    self.world.reject(wait.future, Entity::NULL, &error.to_string());
+                }
+                Ok(wait)
+            }
+            _ => fail(span, "this function is not async"),
         }
-        Ok(future)
     }
 
     /// Where the clause starts that handles a failure.
-    fn catch(&mut self, handlers: &[Handler], rejection: Rejection, span: Span) -> Outcome<usize> {
+    fn catch(
+        &mut self,
+        handlers: &[Handler],
+        error: Entity,
+        message: &str,
+        span: Span,
+    ) -> Outcome<usize> {
         for handler in handlers {
             let named = handler.error.as_ref().map(|error| self.entity(error, span)).transpose()?;
-            if named.is_none_or(|error| error == rejection.error) {
+            if named.is_none_or(|named| named == error) {
                 return Ok(handler.start);
             }
         }
-        let Rejection { error, message } = rejection;
         let name = if error.is_null() {
             String::new()
         } else {

@@ -4,16 +4,17 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use motes_core::{Entity, Id};
+use motes_core::{Entity, Id, World};
 
+use super::Claim;
 use super::sites::{Site, SiteId};
 use super::task::Task;
 use crate::definitions::Closure;
 use crate::program::Code;
-use crate::runtime::UnitId;
+use crate::runtime::{Runtime, UnitId};
 use crate::val::Val;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Unit {
     pub(crate) id: UnitId,
     pub(crate) owner: Owner,
@@ -22,6 +23,9 @@ pub(crate) struct Unit {
     pub(super) frames: Frames,
     /// The first is the record of the whole body.
     pub(super) sites: Vec<Site>,
+    /// What a script's statements without inputs own. Only an update changes it, so it is kept apart
+    /// from the first site, and copies of the unit share it.
+    pub(crate) fixed: Option<Arc<Vec<Claim>>>,
     pub(super) free_sites: Vec<u32>,
     pub(super) stamps: u32,
     /// Frame, slot, and a site that read it.
@@ -35,7 +39,7 @@ pub(crate) struct Unit {
 }
 
 /// What a unit has only while it is being updated, or after an update failed.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Pending {
     /// The sites to run again, under their places in source order.
     pub(super) dirty: BTreeSet<(Vec<u32>, SiteId)>,
@@ -44,6 +48,9 @@ pub(super) struct Pending {
     pub(super) anonymous: HashMap<(u16, u32), Entity>,
     /// While new code runs: what only the old code has declared so far. An entity has the null id.
     pub(super) stale: Option<HashSet<(Entity, Id)>>,
+    /// The named entities that the sites of this reaction have dropped, and the ids they gave them.
+    /// They go at its end, since a later site may declare them.
+    pub(super) dropped: Vec<Claim>,
     /// A site is running again.
     pub(super) is_repeat: bool,
 }
@@ -62,6 +69,7 @@ pub(crate) enum Owner {
     },
 }
 
+#[derive(Clone)]
 pub(super) struct Layer {
     pub(super) body: Body,
     pub(super) frame: u32,
@@ -132,27 +140,43 @@ impl Unit {
     }
 
     /// Ends a script's run. One without inputs or tasks keeps only the list of what it owns.
-    pub(crate) fn keep_code(&mut self, code: Code) {
-        if self.sites.len() > 1 || self.has_tasks() {
-            self.layers[0].body = Body::Script(Some(Arc::new(code)));
-        } else {
+    pub(crate) fn keep_code(&mut self, world: &mut World, code: Code) {
+        if self.sites.len() == 1 && self.tasks.is_empty() {
             (self.layers, self.frames) = Default::default();
+            return;
+        }
+        let code = Arc::new(code);
+        if !self.is_tracked() {
+            Runtime::of(world).unmanaged.insert(code.fingerprint(), code.clone());
+        }
+        self.layers[0].body = Body::Script(Some(code));
+    }
+
+    /// The code of a script, if some of it can run again.
+    pub(crate) fn script_code(&self) -> Option<&Arc<Code>> {
+        match &self.layers.first()?.body {
+            Body::Script(code) => code.as_ref(),
+            Body::Template(_) => None,
         }
     }
 
-    pub(crate) fn has_tasks(&self) -> bool {
-        !self.tasks.is_empty()
+    /// Ends the update of a script, by moving the claims of its first site to [`Unit::fixed`].
+    pub(crate) fn seal(&mut self) {
+        if let (None, Some(root)) = (&self.fixed, self.sites.first_mut()) {
+            self.fixed = Some(Arc::new(std::mem::take(&mut root.claims)));
+        }
     }
 }
 
 /// The variables of a body, a round of a loop, a call or a task.
+#[derive(Clone)]
 struct Frame {
     outer: u32,
     level: u32,
     slots: Vec<Val>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Frames {
     all: Vec<Frame>,
     free: Vec<u32>,
@@ -195,6 +219,19 @@ impl Frames {
 
     #[inline]
     pub(super) fn slot(&mut self, frame: u32, slot: u32) -> &mut Val {
-        &mut self.all[frame as usize].slots[slot as usize]
+        let slots = &mut self.all[frame as usize].slots;
+        // A frame from a save has only the slots that were set.
+        if slot as usize >= slots.len() {
+            slots.resize(slot as usize + 1, Val::Unset);
+        }
+        &mut slots[slot as usize]
+    }
+
+    pub(super) fn outer(&self, frame: u32) -> u32 {
+        self.all[frame as usize].outer
+    }
+
+    pub(super) fn values(&self, frame: u32) -> &[Val] {
+        &self.all[frame as usize].slots
     }
 }

@@ -9,6 +9,7 @@ mod manual;
 mod model;
 mod reactivity;
 mod reload;
+mod rollback;
 mod statements;
 mod tasks;
 mod templates;

@@ -60,6 +60,7 @@ impl Random {
             "p : P {}",
             "q : P { Num: {NUMBER}; k { Docked } }",
             "S: {v: NUMBER}",
+            "r {}; if NUMBER { r : P {} }",
         ];
         match index {
             0 => format!("struct S({})", self.pick(&["v: i32", "u: u8, v: f32"])),
@@ -108,7 +109,7 @@ fn updates_equal_fresh_runs() {
         let (mut n, mut docked) = (1, false);
         for step in 0..25 {
             let before = named(&scene.world);
-            let (previous, old_inputs) = (code(&parts), (n, docked));
+            let previous = code(&parts);
             match random.below(5) {
                 0 => n = random.below(4),
                 1 => docked = !docked,
@@ -121,10 +122,14 @@ fn updates_equal_fresh_runs() {
                     }
                 }
             }
-            let inputs = format!("dial {{ Num: {{{n}}}; {} }}", if docked { "Docked" } else { "" });
             if !docked {
                 scene.world.remove(scene.entity("dial"), scene.entity("Docked")).unwrap();
             }
+            let inputs = format!("dial {{ Num: {{{n}}}; {} }}", if docked { "Docked" } else { "" });
+            // A frame that was mispredicted and rolled back leaves no trace.
+            let (snapshot, shown) = (scene.world.snapshot().unwrap(), named(&scene.world));
+            scene.turn(random.below(4) as i32).world.restore(&snapshot).unwrap();
+            assert_eq!(named(&scene.world), shown);
             scene.change(&inputs);
             let mut fresh = world();
             fresh.run_script(&Source::new("inputs", inputs)).unwrap();
@@ -136,10 +141,7 @@ fn updates_equal_fresh_runs() {
                 )
             };
             assert_eq!(describe(&scene.world), describe(&fresh), "{}", story());
-            // A new input may have one loop delete an entity before another declares it.
-            for (path, entity) in
-                named(&scene.world).into_iter().filter(|_| old_inputs == (n, docked))
-            {
+            for (path, entity) in named(&scene.world) {
                 assert!(
                     before.get(&path).is_none_or(|&old| old == entity),
                     "{path} has a new id; {}",

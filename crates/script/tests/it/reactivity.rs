@@ -119,3 +119,31 @@ fn a_deleted_script_no_longer_reacts() {
     scene.world.despawn(scene.script).unwrap();
     scene.turn(2).shows("a [Num: {n: 1}]");
 }
+
+#[test]
+fn an_entity_that_moves_from_one_loop_to_another_keeps_its_id() {
+    let mut scene = Scene::new(
+        "const n = dial[Num].n
+         for i in 0..n { \"e{i}\" { Docked } }
+         for i in n..2 { \"e{i}\" { Tows } }",
+    );
+    let first = scene.entity("e0");
+    scene.turn(0).shows("e0 [Tows], e1 [Tows]").turn(2).shows("e0 [Docked], e1 [Docked]");
+    assert_eq!(scene.entity("e0"), first);
+}
+
+#[test]
+fn a_base_takes_its_copies_along() {
+    let mut scene = Scene::new(
+        "prefab P { Num: {1}; Docked; k { Tows }; {} }; prefab Q { Num: {2}; k {} }; e {}
+         if dial[Num].n == 1 { e : P {} } else if dial[Num].n == 2 { e : Q {} }",
+    );
+    let of_e = |scene: &Scene| {
+        let all = crate::common::describe(&scene.world);
+        all[all.find(", e").unwrap() + 2..].to_owned()
+    };
+    let first = of_e(&scene);
+    assert_eq!(of_e(scene.turn(2)), "e [(IsA, Q); Num: {n: 2}], e.k");
+    assert_eq!(of_e(scene.turn(0)), "e");
+    assert_eq!(of_e(scene.turn(1)), first);
+}

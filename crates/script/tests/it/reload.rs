@@ -135,3 +135,20 @@ fn a_name_can_change_what_it_is() {
     scene.update("T {}; T a").shows("T, a [T]");
     scene.update("template T { k {} }; T a").entity("a.k");
 }
+
+#[test]
+fn includers_follow_an_update_of_what_they_include() {
+    let mut world = crate::common::world();
+    world.set_script_reader(|path| {
+        Ok(match path {
+            "mid.flecs" => "include low\nexport const m = n + 1",
+            _ => "export const n = 1",
+        }
+        .into())
+    });
+    let top = motes_script::Source::file("top.flecs", "include mid\nNum a(m)");
+    world.add_script(&top, motes_script::Naming::Stem).unwrap();
+    let low = world.child(motes_core::Entity::NULL, "low.flecs").unwrap();
+    world.update_script(low, "export const n = 5").unwrap();
+    assert_eq!(crate::common::eval(&mut world, "a[Num].n"), "i32 6");
+}

@@ -127,3 +127,42 @@ fn input_events() {
     (enter.key, enter.down) = ("Enter".into(), true);
     expect(&|world| world.send_key(enter.clone()), "key_down:top activate:top");
 }
+
+#[test]
+fn hooks_convert_positions_and_redirect_the_focus() {
+    use motes_core::{Entity, World};
+    struct Shifted;
+    impl motes_script::input::InputHooks for Shifted {
+        fn to_local(&self, _: &World, _: Entity, [x, y]: [f32; 2]) -> [f32; 2] {
+            [x - 10.0, y]
+        }
+        fn to_screen(&self, _: &World, _: Entity, [x, y]: [f32; 2]) -> [f32; 2] {
+            [x + 10.0, y]
+        }
+        fn redirect_focus(&self, world: &World, entity: Entity) -> Entity {
+            world.parent(entity).unwrap_or(entity)
+        }
+    }
+    let mut scene = Scene::new("field { label {} }");
+    let mut event = MouseEvent::default();
+    (event.target, event.screen_x, event.buttons) = (scene.entity("field.label"), 13.0, 1);
+    scene.world.send_mouse(event);
+    assert_eq!(scene.world.pointer().local_x, 13.0);
+    scene.world.set_input_hooks(Shifted);
+    scene.world.send_mouse(event);
+    assert_eq!(scene.world.pointer().local_x, 3.0);
+    (event.screen_x, event.local_x) = (0.0, 5.0);
+    scene.world.send_mouse(event);
+    assert_eq!(scene.world.pointer().screen_x, 15.0);
+    scene.world.set_focus(event.target);
+    assert_eq!(scene.world.focused(), scene.world.lookup("field"));
+}
+
+#[test]
+fn an_update_cancels_tasks_even_if_it_does_not_parse() {
+    let mut scene = Scene::new("a {}; async { await flecs.script.on.click(a) }");
+    scene.world.progress(0.0);
+    assert_eq!(scene.world.listeners(scene.entity("a")), ["click"]);
+    scene.world.update_script(scene.script, "a {").unwrap_err();
+    assert!(scene.world.listeners(scene.entity("a")).is_empty());
+}

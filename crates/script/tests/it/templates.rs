@@ -111,3 +111,20 @@ fn a_rust_struct_can_be_the_component() {
     scene.world.set(scene.entity("a"), Crate { w: 1.0, h: 2.0 }).unwrap();
     scene.shows("a [Crate: {w: 1, h: 2}; Size: {w: 1, h: 2}]");
 }
+
+#[test]
+fn a_moved_instance_follows_its_new_parent() {
+    let mut scene = crate::common::Scene::new(
+        "template Pier { prop n: i32 = 0 }; template Cleat : parent Pier { Num: {n} }
+         Pier a(1) { Cleat c }; Pier b(2); field {}",
+    );
+    let (reports, cleat) = (crate::common::reports(&mut scene.world), scene.entity("a.c"));
+    let mut move_to = |path| {
+        scene.world.add(cleat, (motes_core::builtin::CHILD_OF, scene.entity(path))).unwrap();
+        crate::common::eval(&mut scene.world, &format!("{path}.c[Num].n"))
+    };
+    assert_eq!(move_to("b"), "i32 2");
+    move_to("field");
+    assert!(reports.lock().unwrap()[0].ends_with("must be the child of an instance of `Pier`"));
+    assert_eq!(move_to("a"), "i32 1");
+}

@@ -3,27 +3,33 @@
 //! Observers only note what is out of date. A unit is taken out of the runtime while it runs, so
 //! nothing here is borrowed across an operation on the world, which may well lead back here.
 
-use std::collections::{BTreeSet, VecDeque};
+mod futures;
+mod pages;
+mod units;
+mod watch;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use motes_core::builtin::WILDCARD;
-use motes_core::{Entity, Event, Id, On, Result, World};
+use motes_core::{Entity, Id, World};
 
+pub use self::futures::Future;
+pub(crate) use self::futures::{FIRST_LOCAL, Futures, Settlement, Wait};
+use self::units::Slot;
+pub(crate) use self::units::{UnitId, Units};
+pub(crate) use self::watch::{watch, watch_scripts, watch_template};
 use crate::budget::{Budget, Meter};
+use crate::definitions::Capturing;
 use crate::fault::{At, Fault, Outcome};
+use crate::library::random::Generators;
 use crate::managed::{self, Managed};
-use crate::run::{self, Futures, Owner, Sense, SiteId, Unit};
+use crate::persist::Lag;
+use crate::program::Code;
+use crate::run::{self, Owner, Sense, SiteId, Unit};
 
 pub(crate) type Reader = dyn Fn(&str) -> std::io::Result<Vec<u8>> + Send + Sync;
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct UnitId {
-    index: u32,
-    /// Tells the uses of an index apart. No unit has 0.
-    serial: u32,
-}
 
 #[derive(Default)]
 pub(crate) struct Runtime {
@@ -37,73 +43,38 @@ pub(crate) struct Runtime {
     sessions: u32,
     /// Counts the changes that came from outside.
     pub(crate) changes: u32,
-    slots: Vec<Slot>,
-    free_slots: Vec<u32>,
+    /// Goes up with each change to what snapshots hold.
+    pub(crate) revision: u64,
+    /// Those of the simulation, and the local ones.
+    pub(crate) units: [Units; 2],
+    /// How many units are out of their slots.
+    pub(crate) running: u32,
     serial: u32,
     /// The units that have woken sites.
-    queue: VecDeque<UnitId>,
+    pub(crate) queue: VecDeque<UnitId>,
     pub(crate) readers: BTreeSet<(Entity, Id, Sense, UnitId, SiteId)>,
-    watched: HashSet<Id>,
+    watched: HashSet<(Id, Option<Sense>)>,
     watched_templates: HashSet<Entity>,
     pub(crate) instances: HashMap<(Entity, Entity), UnitId>,
     pub(crate) template_errors: HashMap<Entity, String>,
     pub(crate) managed: Managed,
-    pub(crate) made: Made,
     pub(crate) futures: Futures,
+    /// The templates and functions that took values along from the run that defined them.
+    pub(crate) capturing: Arc<BTreeMap<Entity, Capturing>>,
+    /// By fingerprint, the scripts that ran once and left tasks, which a save may bring back.
+    pub(crate) unmanaged: HashMap<u64, Arc<Code>>,
+    pub(crate) generators: Generators,
+    /// The components whose values may hold a generator.
+    pub(crate) random_components: Vec<Entity>,
+    /// The units that a load has left behind the world.
+    pub(crate) lagging: Arc<Vec<Lag>>,
     /// The fault behind the error that a template's job has just returned.
     pub(crate) nested: Option<Fault>,
 }
 
-#[derive(Default)]
-struct Slot {
-    serial: u32,
-    owner: Owner,
-    /// None while it runs.
-    unit: Option<Box<Unit>>,
-    woken: Vec<SiteId>,
-    /// Its instance's components may have changed, or its script is gone.
-    is_outdated: bool,
-}
-
-/// For each entity that a tracked unit created: that unit, and how many of its claims hold it.
-#[derive(Default)]
-pub(crate) struct Made([Vec<(u32, u32, u32)>; 2]);
-
-impl Made {
-    #[inline]
-    fn entry(&mut self, entity: Entity, grow: bool) -> Option<&mut (u32, u32, u32)> {
-        let all = &mut self.0[usize::from(entity.is_local())];
-        let index = (entity.index() & (u32::MAX >> 2)) as usize;
-        if grow && index >= all.len() {
-            all.resize(index + 1, (0, 0, 0));
-        }
-        all.get_mut(index)
-    }
-
-    /// Adds a hold if the unit made the entity, and returns whether it did.
-    #[inline]
-    pub(crate) fn hold(&mut self, entity: Entity, unit: UnitId, is_new: bool) -> bool {
-        let Some(entry) = self.entry(entity, is_new) else { return false };
-        if is_new {
-            *entry = (entity.generation(), unit.serial, 0);
-        }
-        let is_own = (entry.0, entry.1) == (entity.generation(), unit.serial);
-        entry.2 += u32::from(is_own);
-        is_own
-    }
-
-    /// Drops a hold, and returns whether that was the last.
-    pub(crate) fn let_go(&mut self, entity: Entity, unit: UnitId) -> bool {
-        match self.entry(entity, false) {
-            Some(entry)
-                if (entry.0, entry.1) == (entity.generation(), unit.serial) && entry.2 > 0 =>
-            {
-                entry.2 -= 1;
-                entry.2 == 0
-            }
-            _ => false,
-        }
-    }
+/// Whether an entity is neither simulated nor a definition.
+pub(crate) fn is_outside(world: &World, entity: Entity) -> bool {
+    entity.is_local() && !world.is_definition(entity)
 }
 
 impl Runtime {
@@ -112,44 +83,46 @@ impl Runtime {
         world.state_mut()
     }
 
-    pub(crate) fn add_unit(&mut self, owner: Owner) -> UnitId {
-        let index = self.free_slots.pop().unwrap_or_else(|| {
-            self.slots.push(Slot::default());
-            self.slots.len() as u32 - 1
-        });
+    /// A unit that is younger than all others, and has no slot yet.
+    pub(crate) fn new_unit(&mut self, owner: Owner) -> Unit {
         self.serial = self.serial.wrapping_add(1).max(1);
-        let id = UnitId { index, serial: self.serial };
-        let unit = Some(Box::new(Unit::new(id, owner)));
-        self.slots[index as usize] = Slot { serial: id.serial, owner, unit, ..Slot::default() };
+        Unit::new(UnitId { serial: self.serial, index: u32::MAX, is_local: false }, owner)
+    }
+
+    pub(crate) fn add_unit(&mut self, owner: Owner, is_local: bool) -> UnitId {
+        let mut unit = self.new_unit(owner);
+        unit.id.is_local = is_local;
+        self.revision += 1;
+        let id = self.units[usize::from(is_local)].add(unit);
         if let Owner::Instance { entity, template } = owner {
             self.instances.insert((entity, template), id);
         }
         id
     }
 
-    /// A unit for a lone expression. It is never woken, so it needs no slot.
-    pub(crate) fn passing_unit(&mut self) -> Unit {
-        self.serial = self.serial.wrapping_add(1).max(1);
-        Unit::new(UnitId { index: u32::MAX, serial: self.serial }, Owner::Expression)
-    }
-
     fn remove_unit(&mut self, id: UnitId) {
-        let Some(slot) = self.slot(id).map(std::mem::take) else { return };
-        if let Owner::Instance { entity, template } = slot.owner {
+        self.revision += 1;
+        if let Some(Owner::Instance { entity, template }) =
+            self.units[usize::from(id.is_local)].remove(id)
+        {
             self.instances.remove(&(entity, template));
         }
-        self.free_slots.push(id.index);
     }
 
-    fn slot(&mut self, id: UnitId) -> Option<&mut Slot> {
-        self.slots.get_mut(id.index as usize).filter(|slot| slot.serial == id.serial)
+    fn slot(&self, id: UnitId) -> Option<&Slot> {
+        self.units[usize::from(id.is_local)].slot(id)
+    }
+
+    fn slot_mut(&mut self, id: UnitId) -> Option<&mut Slot> {
+        self.revision += 1;
+        self.units[usize::from(id.is_local)].slot_mut(id)
     }
 
     pub(crate) fn unit(&self, id: UnitId) -> Option<&Unit> {
-        self.slots.get(id.index as usize).filter(|slot| slot.serial == id.serial)?.unit.as_deref()
+        self.units[usize::from(id.is_local)].get(id)
     }
 
-    pub(crate) fn is_busy(&mut self, id: UnitId) -> bool {
+    pub(crate) fn is_busy(&self, id: UnitId) -> bool {
         self.slot(id).is_some_and(|slot| slot.unit.is_none())
     }
 
@@ -161,7 +134,7 @@ impl Runtime {
     }
 
     pub(crate) fn outdate(&mut self, id: UnitId) {
-        let Some(slot) = self.slot(id) else { return };
+        let Some(slot) = self.slot_mut(id) else { return };
         slot.is_outdated = true;
         if slot.unit.is_none() {
             self.queue.push_back(id);
@@ -172,20 +145,64 @@ impl Runtime {
         self.changes = self.changes.wrapping_add(1);
     }
 
-    /// Wakes the statements that read this, and returns whether a job should see to them.
-    fn notify(&mut self, entity: Entity, id: Id, sense: Sense) -> bool {
+    /// How many claims of the unit hold an entity. None unless it made it.
+    #[inline]
+    pub(crate) fn holds(&self, entity: Entity, unit: UnitId) -> Option<u32> {
+        self.units[usize::from(entity.is_local())].holds(entity, unit)
+    }
+
+    pub(crate) fn is_held(&self, entity: Entity) -> bool {
+        self.units[usize::from(entity.is_local())].is_held(entity)
+    }
+
+    /// Adds a hold if the unit made the entity, or `takes_over`. Returns whether it did.
+    #[inline]
+    pub(crate) fn hold(&mut self, entity: Entity, unit: UnitId, takes_over: bool) -> bool {
+        let Some(holds) = self.holds(entity, unit).or(takes_over.then_some(0)) else {
+            return false;
+        };
+        self.units[usize::from(entity.is_local())].set_holds(entity, unit, holds + 1);
+        true
+    }
+
+    /// Drops a hold, and returns whether that was the last.
+    pub(crate) fn let_go(&mut self, entity: Entity, unit: UnitId) -> bool {
+        let Some(holds @ 1..) = self.holds(entity, unit) else { return false };
+        self.units[usize::from(entity.is_local())].set_holds(entity, unit, holds - 1);
+        holds == 1
+    }
+
+    /// Wakes the statements that read this. A restore wakes only those of local units.
+    fn notify(&mut self, entity: Entity, id: Id, sense: Sense, is_restore: bool) {
         let first = (entity, id, sense, UnitId::default(), SiteId { index: 0, stamp: 0 });
-        for &(.., unit, site) in
-            self.readers.range(first..).take_while(|r| (r.0, r.1, r.2) == (entity, id, sense))
-        {
-            let Some(slot) = self.slots.get_mut(unit.index as usize) else { continue };
+        let readers =
+            self.readers.range(first..).take_while(|r| (r.0, r.1, r.2) == (entity, id, sense));
+        for &(.., unit, site) in readers.filter(|reader| reader.3.is_local || !is_restore) {
+            let Some(slot) = self.units[usize::from(unit.is_local)].slot_mut(unit) else {
+                continue;
+            };
             if slot.woken.is_empty() {
                 self.queue.push_back(unit);
             }
             slot.woken.push(site);
+            self.revision += 1;
         }
-        self.sessions == 0 && (!self.queue.is_empty() || self.managed.waits_for(entity, id))
     }
+}
+
+/// Counts the holds on each entity anew, from the claims.
+pub(crate) fn recount_holds(world: &mut World) {
+    let Some(runtime) = world.state::<Runtime>() else { return };
+    let units = runtime.units.iter().flat_map(Units::iter);
+    let holds: Vec<_> = units
+        .flat_map(|unit| unit.claims_under(0).map(|claim| (claim, unit.id)))
+        .filter(|(claim, _)| claim.holds_entity() && world.is_alive(claim.entity))
+        .map(|(claim, unit)| (claim.entity, unit))
+        .collect();
+    let runtime = Runtime::of(world);
+    runtime.revision += 1;
+    runtime.units.iter_mut().for_each(Units::forget_makers);
+    holds.into_iter().for_each(|(entity, unit)| _ = runtime.hold(entity, unit, true));
 }
 
 /// Runs something that may set off scripts. The outermost session has a fresh budget, and ends
@@ -225,10 +242,13 @@ pub(crate) fn with_unit<T>(
     id: UnitId,
     run: impl FnOnce(&mut World, &mut Unit) -> T,
 ) -> Option<T> {
-    let mut unit = Runtime::of(world).slot(id)?.unit.take()?;
-    let result = catch_unwind(AssertUnwindSafe(|| run(world, &mut unit)));
     let runtime = Runtime::of(world);
-    if let Some(slot) = runtime.slot(id) {
+    let mut unit = runtime.slot_mut(id)?.unit.take()?;
+    runtime.running += 1;
+    let result = catch_unwind(AssertUnwindSafe(|| run(world, Arc::make_mut(&mut unit))));
+    let runtime = Runtime::of(world);
+    runtime.running -= 1;
+    if let Some(slot) = runtime.slot_mut(id) {
         slot.unit = Some(unit);
         if slot.is_outdated || !slot.woken.is_empty() {
             runtime.queue.push_back(id);
@@ -252,7 +272,7 @@ pub(crate) fn update_and_report(world: &mut World, meter: &Meter, id: UnitId) {
 
 /// Brings one unit up to date, and stores the error if that fails.
 pub(crate) fn update(world: &mut World, meter: &Meter, id: UnitId) -> Outcome<()> {
-    let Some(slot) = Runtime::of(world).slot(id).filter(|slot| slot.unit.is_some()) else {
+    let Some(slot) = Runtime::of(world).slot_mut(id).filter(|slot| slot.unit.is_some()) else {
         return Ok(());
     };
     let (is_outdated, woken, owner) =
@@ -303,67 +323,4 @@ pub(crate) fn report(world: &mut World, id: UnitId, fault: &Fault) {
         store_error(world, owner, Some(fault));
     }
     world.report(fault.to_error());
-}
-
-fn settle_later(event: &mut Event<'_>) {
-    event.commands().run(|world| {
-        session(world, |_, _| ());
-        Ok(())
-    });
-}
-
-/// Makes sure that changes of an id are noticed.
-pub(crate) fn watch(world: &mut World, id: Id) -> Result<()> {
-    let pattern = if id.is_pair() { Id::pair(id.first(), WILDCARD) } else { id };
-    if !world.is_alive(id.first()) || !Runtime::of(world).watched.insert(pattern) {
-        return Ok(());
-    }
-    let observer = world.observer(On::Set, pattern).on(On::Add).on(On::Remove).including_hidden();
-    let observed = observer.run(|event| {
-        let (entity, id) = (event.entity(), event.id());
-        let sense = if event.kind() == On::Set { Sense::Value } else { Sense::Presence };
-        // A component that `add` brings has a value too, which a failed statement may be waiting for.
-        let is_added = event.kind() == On::Add;
-        let runtime = event.state_mut::<Runtime>();
-        if runtime.notify(entity, id, sense)
-            | (is_added && runtime.notify(entity, id, Sense::Value))
-        {
-            settle_later(event);
-        }
-    });
-    observed.map(drop)
-}
-
-/// Makes whoever gets, changes or loses a template's components an instance that follows them.
-pub(crate) fn watch_template(
-    world: &mut World,
-    template: Entity,
-    muts: Option<Entity>,
-) -> Result<()> {
-    for component in [template].into_iter().chain(muts) {
-        if !Runtime::of(world).watched_templates.insert(component) {
-            continue;
-        }
-        let observer =
-            world.observer(On::Set, component).on(On::Add).on(On::Remove).including_hidden();
-        observer.run(move |event| {
-            let entity = event.entity();
-            event.commands().run(move |world| run::sync_instance(world, entity, template));
-        })?;
-    }
-    Ok(())
-}
-
-/// Lets a script's unit go when the script does.
-pub(crate) fn watch_scripts(world: &mut World, component: Entity) -> Result<()> {
-    let observer = world.observer(On::Remove, component).including_hidden().run(|event| {
-        let script = event.entity();
-        let runtime = event.state_mut::<Runtime>();
-        if let Some(unit) = runtime.managed.forget(script) {
-            runtime.outdate(unit);
-            runtime.queue.push_back(unit);
-            settle_later(event);
-        }
-    })?;
-    world.make_permanent(observer)
 }

@@ -1,16 +1,25 @@
 //! Scripts as entities, which are updated in place.
 
+mod declarations;
+mod includes;
+mod waiting;
+
 use std::collections::{BTreeMap, VecDeque};
 
 use motes_core::{
     Component, Entity, Error, ErrorKind, Id, Reflect, Result, Spawn, Text, World, id,
 };
-use motes_syntax::tree::{ExprKind, Stmt, StmtKind, Tree, VariableKind};
-use motes_syntax::{Span, split_path, unescape_name};
+use motes_syntax::Span;
+use motes_syntax::tree::Tree;
 
+pub use self::declarations::Declaration;
+use self::declarations::declares;
+pub(crate) use self::declarations::{declaration, entities};
+pub(crate) use self::includes::{include, includes};
+pub(crate) use self::waiting::{retry_waiting, run_again};
 use crate::budget::Meter;
 use crate::fault::{At, Fault, Missing, Outcome, fail};
-use crate::run::{Claimed, Owner};
+use crate::run::Owner;
 use crate::runtime::{self, Runtime, UnitId};
 use crate::{Source, load};
 
@@ -66,48 +75,63 @@ pub enum Naming {
     File,
 }
 
-/// The first statement that declares an entity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Declaration {
-    /// The managed script that has the statement.
-    pub script: Entity,
-    /// The template whose body holds it, or the null entity.
-    pub template: Entity,
-    /// Where it starts, in bytes.
-    pub offset: usize,
-}
-
 #[derive(Default)]
 pub(crate) struct Managed {
     scripts: BTreeMap<Entity, State>,
-    waiting: BTreeMap<Entity, Missing>,
     /// Kept apart from the component, which any script or command can set.
     files: BTreeMap<Entity, String>,
+    /// Goes up when what a script's statements without inputs own may have changed.
+    pub(crate) revision: u64,
 }
 
 struct State {
-    unit: UnitId,
-    /// The last code that worked, which is what the world shows.
-    good: Option<Source>,
+    standing: Standing,
     earlier: VecDeque<Text>,
     /// The code as last loaded or saved.
     saved: Text,
+    /// The files that the last code which parsed includes.
+    includes: Vec<String>,
+    /// The latest text did not parse.
+    is_unparsed: bool,
+}
+
+/// What play can change about a script, since one that waits may come to run.
+#[derive(Clone)]
+pub(crate) struct Standing {
+    pub(crate) unit: UnitId,
+    /// The last code that worked, which is what the world shows.
+    pub(crate) good: Option<Source>,
     /// The stored error is about the latest code, so no reaction of the last good code clears it.
-    is_broken: bool,
+    pub(crate) is_broken: bool,
+    pub(crate) missing: Option<Missing>,
 }
 
 impl Managed {
     pub(crate) fn forget(&mut self, script: Entity) -> Option<UnitId> {
-        self.waiting.remove(&script);
+        self.revision += 1;
         self.files.remove(&script);
-        self.scripts.remove(&script).map(|state| state.unit)
+        self.scripts.remove(&script).map(|state| state.standing.unit)
+    }
+
+    pub(crate) fn standings(&self) -> impl Iterator<Item = (Entity, &Standing)> {
+        self.scripts.iter().map(|(&script, state)| (script, &state.standing))
     }
 
     pub(crate) fn waits_for(&self, entity: Entity, id: Id) -> bool {
-        self.waiting
-            .values()
-            .any(|missing| matches!(missing, Missing::Component(e, i) if (*e, *i) == (entity, id)))
+        self.standings().any(|(_, standing)| {
+            matches!(standing.missing, Some(Missing::Component(e, i)) if (e, i) == (entity, id))
+        })
+    }
+}
+
+/// Takes a script back to an earlier moment, without any event.
+pub(crate) fn go_back(world: &mut World, script: Entity, standing: &Standing, error: Option<&str>) {
+    if let Some(Missing::Component(_, id)) = standing.missing {
+        _ = runtime::watch(world, id, crate::run::Sense::Value);
+    }
+    state(world, script).into_iter().for_each(|state| state.standing = standing.clone());
+    if world.get::<Script>(script).is_some_and(|own| own.error() != error) {
+        world.get_mut::<Script>(script).into_iter().for_each(|own| own.error = error.into());
     }
 }
 
@@ -116,7 +140,7 @@ fn state(world: &mut World, script: Entity) -> Option<&mut State> {
 }
 
 pub(crate) fn is_script(world: &mut World, script: Entity, unit: UnitId) -> bool {
-    state(world, script).is_some_and(|state| state.unit == unit)
+    state(world, script).is_some_and(|state| state.standing.unit == unit)
 }
 
 fn component(world: &World, script: Entity) -> Result<&Script> {
@@ -160,76 +184,47 @@ pub(crate) fn add(
     Ok((script, apply(world, meter, script, source, tree)))
 }
 
-/// Whether the statements declare this name in their own scope.
-fn declares(tree: &Tree, stmts: &[Stmt], name: &str) -> bool {
-    let is_it = |path: Span| unescape_name(split_path(&tree[path]).0) == name;
-    let names = |label| match tree[label] {
-        motes_syntax::tree::Expr { span, kind: ExprKind::Name } => is_it(span),
-        other => tree[other.span].trim_matches(['"', '`']) == name,
-    };
-    stmts.iter().any(|stmt| match stmt.kind {
-        StmtKind::Module(path) => is_it(path),
-        StmtKind::Entity(entity) => tree[entity].label.is_some_and(names),
-        StmtKind::Equals { left, .. } => names(left),
-        StmtKind::Template(template) => tree[template].name.is_some_and(is_it),
-        StmtKind::Function(function) => is_it(tree[function].name),
-        StmtKind::Variable(variable) => match tree[variable].value.map(|value| tree[value].kind) {
-            Some(ExprKind::New(entity)) if tree[entity].label.is_some_and(names) => true,
-            _ => tree[variable].kind != VariableKind::Const && is_it(tree[variable].name),
-        },
-        StmtKind::PairScope(pair, body) => {
-            matches!(tree[pair].kind, ExprKind::Pair(a, b) if names(a) || names(b))
-                || declares(tree, &tree[body], name)
-        }
-        StmtKind::With(_, body) => declares(tree, &tree[body], name),
-        StmtKind::For(each) => declares(tree, &tree[tree[each].body], name),
-        StmtKind::If(branches) => {
-            tree[branches].iter().any(|b| declares(tree, &tree[b.body], name))
-        }
-        _ => false,
-    })
-}
-
-/// Loads an included file as a script of its own, unless it is one already.
-pub(crate) fn include(world: &mut World, meter: &Meter, file: &str, span: Span) -> Outcome<()> {
-    let is_it = |&script: &Entity| {
-        world
-            .get::<Script>(script)
-            .and_then(Script::filename)
-            .is_some_and(|name| load::tidy(name) == file)
-    };
-    let Some(loaded) = world.owners(id::<Script>()).into_iter().find(is_it) else {
-        let source = load::read(world, file).at(span)?;
-        return add(world, meter, &source, Naming::File).at(span)?.1;
-    };
-    match state(world, loaded) {
-        Some(state) if state.is_broken && state.good.is_none() => {
-            let reloaded = reload(world, meter, loaded);
-            reloaded.or_else(|error| {
-                fail(
-                    span,
-                    format!(
-                        "`{file}` still fails: {}",
-                        error.to_string().lines().next().unwrap_or("")
-                    ),
-                )
-            })
-        }
-        _ => Ok(()),
+/// Makes a change to a script. If other code is in effect afterwards, its includers run again.
+fn with_includers(
+    world: &mut World,
+    meter: &Meter,
+    script: Entity,
+    change: impl FnOnce(&mut World) -> Result<()>,
+) -> Result<()> {
+    let good = |world: &mut World| state(world, script).and_then(|s| s.standing.good.clone());
+    let before = good(world);
+    change(world)?;
+    if good(world) != before {
+        includes::run_includers(world, meter, script);
     }
+    Ok(())
 }
 
 pub(crate) fn update(world: &mut World, meter: &Meter, script: Entity, code: &str) -> Result<()> {
+    with_includers(world, meter, script, |world| replace(world, meter, script, code, true))
+}
+
+fn replace(
+    world: &mut World,
+    meter: &Meter,
+    script: Entity,
+    code: &str,
+    keeps_old: bool,
+) -> Result<()> {
     let source = source_of(world, script, code);
-    replace_code(world, script, code, true)?;
+    replace_code(world, script, code, keeps_old)?;
     Ok(apply(world, meter, script, &source, source.parse())?)
 }
 
 pub(crate) fn reload(world: &mut World, meter: &Meter, script: Entity) -> Result<()> {
+    with_includers(world, meter, script, |world| reload_alone(world, meter, script))
+}
+
+fn reload_alone(world: &mut World, meter: &Meter, script: Entity) -> Result<()> {
     let own = component(world, script)?;
     let Some(file) = file(world, script) else {
         let code = own.code().to_owned();
-        return update(world, meter, script, &code);
+        return replace(world, meter, script, &code, true);
     };
     let source = load::read(world, file)?;
     let tree = source.parse();
@@ -246,9 +241,8 @@ pub(crate) fn undo(world: &mut World, meter: &Meter, script: Entity) -> Result<(
         let message = format!("{} has no earlier version", world.path(script));
         return Err(Error::new(ErrorKind::Missing, message));
     };
-    let source = source_of(world, script, code.get().unwrap_or_default());
-    replace_code(world, script, source.code(), false)?;
-    Ok(apply(world, meter, script, &source, source.parse())?)
+    let code = code.get().unwrap_or_default();
+    with_includers(world, meter, script, |world| replace(world, meter, script, code, false))
 }
 
 pub(crate) fn saved_code(world: &World, script: Entity) -> Option<&str> {
@@ -267,6 +261,7 @@ pub(crate) fn mark_saved(world: &mut World, script: Entity, file: Option<&str>) 
     })
 }
 
+/// Stores new code, and cancels the tasks of the old.
 fn replace_code(world: &mut World, script: Entity, code: &str, keeps_old: bool) -> Result<()> {
     let mut own = world.get::<Script>(script).cloned().unwrap_or_default();
     let old = std::mem::replace(&mut own.code, code.into());
@@ -274,7 +269,23 @@ fn replace_code(world: &mut World, script: Entity, code: &str, keeps_old: bool) 
         state.earlier.drain(..state.earlier.len().saturating_sub(MAX_VERSIONS - 1));
         state.earlier.push_back(old);
     }
+    if let Some(unit) = state(world, script).map(|state| state.standing.unit) {
+        runtime::with_unit(world, unit, |world, unit| unit.cancel_tasks(world));
+    }
     world.set(script, own)
+}
+
+fn state_or_new(world: &mut World, script: Entity) -> &mut State {
+    if state(world, script).is_none() {
+        let saved = world.get::<Script>(script).map(|own| own.code.clone()).unwrap_or_default();
+        let runtime = Runtime::of(world);
+        let unit = runtime.add_unit(Owner::Script(script), false);
+        let standing = Standing { unit, good: None, is_broken: false, missing: None };
+        let (earlier, includes) = Default::default();
+        let state = State { standing, earlier, saved, includes, is_unparsed: false };
+        runtime.managed.scripts.insert(script, state);
+    }
+    state(world, script).expect("it has one now")
 }
 
 /// Makes the world show new code, or else the last that worked.
@@ -285,16 +296,13 @@ fn apply(
     source: &Source,
     tree: Outcome<Tree>,
 ) -> Outcome<()> {
-    let saved = world.get::<Script>(script).map(|own| own.code.clone()).unwrap_or_default();
-    let runtime = Runtime::of(world);
-    runtime.managed.waiting.remove(&script);
-    if !runtime.managed.scripts.contains_key(&script) {
-        let unit = runtime.add_unit(Owner::Script(script));
-        let state = State { unit, good: None, earlier: VecDeque::new(), saved, is_broken: false };
-        runtime.managed.scripts.insert(script, state);
+    Runtime::of(world).managed.revision += 1;
+    let own = state_or_new(world, script);
+    (own.standing.missing, own.is_unparsed) = (None, tree.is_err());
+    if let Ok(tree) = &tree {
+        own.includes = load::included_files(source, tree);
     }
-    let State { unit, good, .. } = &runtime.managed.scripts[&script];
-    let (unit, good) = (*unit, good.clone());
+    let (unit, good) = (own.standing.unit, own.standing.good.clone());
     let outcome = tree.and_then(|tree| {
         let outcome = runtime::with_unit(world, unit, |world, unit| {
             let Err(failure) = load::run(world, meter, unit, source, &tree, &[]) else {
@@ -307,12 +315,14 @@ fn apply(
         });
         outcome.unwrap_or_else(|| fail(Span::default(), "a script can't be updated while it runs"))
     });
+    runtime::with_unit(world, unit, |_, unit| unit.seal());
     if let Some(state) = state(world, script) {
-        state.is_broken = outcome.is_err();
-        state.good = outcome.is_ok().then(|| source.clone()).or(state.good.take());
+        let standing = &mut state.standing;
+        standing.is_broken = outcome.is_err();
+        standing.good = outcome.is_ok().then(|| source.clone()).or(standing.good.take());
     }
     if let Some(missing) = outcome.as_ref().err().and_then(Fault::waits_for) {
-        wait(world, script, missing.clone());
+        waiting::wait(world, script, missing.clone());
     }
     store_error(world, script, outcome.as_ref().err());
     outcome
@@ -347,90 +357,7 @@ fn store_error(world: &mut World, script: Entity, fault: Option<&Fault>) {
 }
 
 pub(crate) fn store_update_error(world: &mut World, script: Entity, fault: Option<&Fault>) {
-    if state(world, script).is_some_and(|state| !state.is_broken) {
+    if state(world, script).is_some_and(|state| !state.standing.is_broken) {
         store_error(world, script, fault);
     }
-}
-
-fn exists(world: &World, path: &str) -> bool {
-    world.lookup_from(Entity::NULL, path).is_some()
-}
-
-fn wait(world: &mut World, script: Entity, mut missing: Missing) {
-    // What is there and still did not serve is not worth waiting for.
-    match &mut missing {
-        Missing::Name(paths) => paths.retain(|path| !exists(world, path)),
-        Missing::Component(entity, id) if world.has(*entity, *id) => return,
-        Missing::Component(_, id) => _ = runtime::watch(world, *id),
-    }
-    Runtime::of(world).managed.waiting.insert(script, missing);
-}
-
-/// Runs one script again whose missing name or component has appeared. Returns whether it did.
-pub(crate) fn retry_waiting(world: &mut World, meter: &Meter) -> bool {
-    let Some(runtime) = world.state::<Runtime>() else { return false };
-    let has_appeared = |missing: &Missing| match missing {
-        Missing::Name(paths) => paths.iter().any(|path| exists(world, path)),
-        Missing::Component(entity, id) => world.has(*entity, *id),
-    };
-    let Some((&script, _)) = runtime.managed.waiting.iter().find(|(_, m)| has_appeared(m)) else {
-        return false;
-    };
-    let source = source_of(world, script, world.get::<Script>(script).map_or("", Script::code));
-    // Its error is stored, as the first one was.
-    _ = apply(world, meter, script, &source, source.parse());
-    meter.steps(source.code().len() as u64 + 1000, Span::default()).is_ok()
-}
-
-pub(crate) fn includes(world: &World, script: Entity) -> Option<Vec<Entity>> {
-    let wanted =
-        load::included_files(&source_of(world, script, world.get::<Script>(script)?.code()));
-    let files = world.state::<Runtime>()?.managed.files.iter();
-    Some(files.filter(|(_, file)| wanted.contains(&load::tidy(file))).map(|(&s, _)| s).collect())
-}
-
-pub(crate) fn entities(world: &World, script: Entity) -> Option<Vec<(usize, Entity)>> {
-    let runtime = world.state::<Runtime>()?;
-    let claims = runtime.unit(runtime.managed.scripts.get(&script)?.unit)?.claims_under(0);
-    let written = claims.filter(|c| c.id == Id::NULL && c.is_written && world.is_alive(c.entity));
-    let mut entities: Vec<_> = written.map(|claim| (claim.at as usize, claim.entity)).collect();
-    entities.sort_by_key(|&(offset, _)| offset);
-    Some(entities)
-}
-
-pub(crate) fn declaration(world: &World, entity: Entity) -> Option<Declaration> {
-    let runtime = world.state::<Runtime>()?;
-    let find = |unit: UnitId| {
-        let claims = runtime.unit(unit)?.claims_under(0);
-        let declaring = claims.filter(|c| c.entity == entity && c.id == Id::NULL && c.is_written);
-        declaring.min_by_key(|claim| (claim.layer, claim.at)).copied()
-    };
-    let scripts = runtime.managed.scripts.iter();
-    let in_scripts =
-        scripts.filter_map(|(&script, state)| Some((script, Entity::NULL, find(state.unit)?)));
-    let instances = world.ancestors(entity, motes_core::builtin::CHILD_OF).flat_map(|instance| {
-        world
-            .ids(instance)
-            .into_iter()
-            .filter_map(move |id| runtime.instances.get(&(instance, id.first())))
-    });
-    let in_templates = instances.filter_map(|&unit| {
-        let claim = find(unit)?;
-        let template = runtime.unit(unit)?.template_of(claim.layer)?;
-        let defines = |state: &State| {
-            let id = world.find_id(id::<crate::definitions::Template>());
-            runtime.unit(state.unit).is_some_and(|unit| {
-                unit.claims_under(0).any(|c| (c.entity, c.id) == (template, id))
-            })
-        };
-        Some((
-            *runtime.managed.scripts.iter().find(|(_, state)| defines(state))?.0,
-            template,
-            claim,
-        ))
-    });
-    // The statement that created it comes before those that only open it.
-    let (script, template, claim) =
-        in_scripts.chain(in_templates).min_by_key(|found| found.2.what == Claimed::Opened)?;
-    Some(Declaration { script, template, offset: claim.at as usize })
 }
