@@ -18,6 +18,7 @@ mod rows;
 mod runner;
 mod signatures;
 
+use crate::query::{Run, Slot};
 pub use changes::{Added, Changed, Mut};
 pub use fields::{Fields, ReadOnly};
 pub use iter::Iter;
@@ -37,8 +38,21 @@ pub mod __fields {
     pub use super::fields::sealed::Sealed;
 }
 
-// SAFETY: results hold addresses of values that are `Send` and `Sync`. Only this module follows them,
-// while it borrows the world that owns the values.
-unsafe impl Send for crate::query::Results {}
+// SAFETY: results hold addresses of entities, and of values that are `Send` and `Sync`. Only this module
+// follows them, while it borrows the world that owns them.
+unsafe impl Send for Slot {}
 // SAFETY: as above.
-unsafe impl Sync for crate::query::Results {}
+unsafe impl Sync for Slot {}
+// SAFETY: as above.
+unsafe impl Send for Run {}
+// SAFETY: as above.
+unsafe impl Sync for Run {}
+
+impl Slot {
+    /// Whether both are set, and to the same address.
+    #[inline]
+    pub(crate) fn is_same_cell(a: Self, b: Self) -> bool {
+        // SAFETY: either field fills the bytes of an address, and it is only compared.
+        unsafe { a.cell == b.cell && !a.cell.is_null() }
+    }
+}

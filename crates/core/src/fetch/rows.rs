@@ -212,7 +212,11 @@ impl<'w, Q: Fields> Rows<'w, Q> {
     }
 
     pub(super) fn check_apart(&self) -> Result<()> {
-        super::access::check_apart(&self.writer.state.plan, self.writer.store)
+        let Writer { state, store } = self.writer;
+        super::access::check_apart(&state.plan, store)?;
+        // Iterators and parallel loops would hand out two references to one value.
+        assert!(Q::IS_READ_ONLY || state.results.is_distinct(), "a plan repeated an entity");
+        Ok(())
     }
 }
 

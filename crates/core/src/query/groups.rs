@@ -45,5 +45,5 @@ pub(super) fn group(store: &Store, relationship: Entity, all: &Results, grouped:
         group.iter().for_each(|&(_, entry)| grouped.push_rows(all, entry, all.rows_of(entry)));
         grouped.end_group(group[0].0.to_bits());
     }
-    grouped.index();
+    grouped.reindex();
 }

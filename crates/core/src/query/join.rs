@@ -8,7 +8,7 @@ use super::planner::{Index, Op, Shared};
 use super::seek::{Found, Seeker, Wanted, active, along_chain};
 use super::term::Operator;
 use crate::builtin::WILDCARD;
-use crate::storage::{Held, InfoIdx, Place, Store, TableFlags, TableIdx, Traits};
+use crate::storage::{Held, InfoIdx, Store, TableFlags, TableIdx, Traits};
 use crate::{Entity, Error, ErrorKind, Id, Result, World};
 use std::ops::Range;
 
@@ -101,6 +101,16 @@ impl<'q, 'w> Join<'q, 'w> {
         self.seeker.walker.spent += steps;
     }
 
+    /// Takes over the scan that a search has stopped in, with the entity that it stands at.
+    pub(super) fn take_scan(&mut self) -> Range<usize> {
+        let left = &mut self.scratch.choices.last_mut().expect("a scan leaves a choice").left;
+        std::mem::replace(&mut left.start, left.end) - 1..left.end
+    }
+
+    pub(super) fn scanned(&self) -> &[Entity] {
+        &self.scratch.entities
+    }
+
     /// Whether there may be another result.
     #[inline]
     pub(super) fn has_choices(&self) -> bool {
@@ -138,7 +148,10 @@ impl<'q, 'w> Join<'q, 'w> {
     fn run(&mut self, at: usize, op: &Op) -> Option<usize> {
         let holds = match *op {
             Op::Probe(step) => self.probe(&self.plan.steps[step]),
-            Op::Recall(step, shared) => self.recall(step, shared),
+            Op::Recall(at, shared) => {
+                let found = self.recall(at, shared, self.source(&self.plan.steps[at]));
+                self.decide(&self.plan.steps[at], found)
+            }
             Op::Follow(step, by) => self.follow(at, step, by),
             Op::Match(clause, bound) => self.try_clause(at, &self.plan.clauses[clause], bound),
             Op::Reached(step) => self.note_reached(&self.plan.steps[step]),
@@ -194,7 +207,7 @@ impl<'q, 'w> Join<'q, 'w> {
     }
 
     #[inline(always)]
-    fn source(&self, step: &Step) -> Entity {
+    pub(super) fn source(&self, step: &Step) -> Entity {
         match step.subject {
             Subject::Variable(variable) => self.values()[variable as usize],
             Subject::Entity(entity) => entity,
@@ -205,30 +218,22 @@ impl<'q, 'w> Join<'q, 'w> {
     #[inline(always)]
     fn probe(&mut self, step: &Step) -> bool {
         let (store, source) = (self.store, self.source(step));
-        let is_own = step.up.is_none() && step.in_source && !step.reads_own_bases();
         match step.place {
-            Some(place) if is_own => self.decide(step, active(store, source, step.id, place)),
-            _ if is_own => self.probe_own(step, source),
-            _ => {
-                let found = self.probe_further(step, source);
-                self.decide(step, found)
+            Some(place) if step.is_own() => {
+                self.decide(step, active(store, source, step.id, place))
             }
+            _ => self.probe_slowly(step, source),
         }
     }
 
-    #[inline(always)]
-    fn id_and_place(&self, step: &Step) -> Option<(Id, Place)> {
-        let id = Wanted::new(step, Vars::MAX, self.values()).id(step)?;
-        Some((id, self.store.place(id)?))
-    }
-
-    /// For an id with variables.
     #[inline(never)]
-    fn probe_own(&mut self, step: &Step, source: Entity) -> bool {
-        match self.id_and_place(step) {
-            Some((id, place)) => self.decide(step, active(self.store, source, id, place)),
-            None => self.decide(step, None),
-        }
+    fn probe_slowly(&mut self, step: &Step, source: Entity) -> bool {
+        let id = Wanted::new(step, Vars::MAX, self.values()).id(step);
+        let found = id.and_then(|id| match step.is_own() {
+            true => active(self.store, source, id, self.store.place(id)?),
+            false => self.probe_further(step, source, id),
+        });
+        self.decide(step, found)
     }
 
     #[inline(always)]
@@ -241,36 +246,38 @@ impl<'q, 'w> Join<'q, 'w> {
         }
     }
 
-    #[inline]
-    fn recall(&mut self, at: usize, shared: Shared) -> bool {
+    /// The match of a step whose answer many sources share.
+    #[inline(always)]
+    pub(super) fn recall(
+        &mut self,
+        at: usize,
+        shared: Shared,
+        source: Entity,
+    ) -> Option<Found<'w>> {
         let (store, step) = (self.store, &self.plan.steps[at]);
-        let source = self.source(step);
-        let (Some(place), Some(location)) = (step.place, store.locate(source)) else {
-            return self.decide(step, None);
-        };
+        let (place, location) = (step.place?, store.locate(source)?);
         if step.in_source
             && let own @ Some(_) = active(store, source, step.id, place)
         {
-            return self.decide(step, own);
+            return own;
         }
         let key = match shared {
             Shared::ByTable => u64::from(location.table.0) + 1,
-            Shared::ByTarget(by) => store.target(source, by).map_or(0, Entity::to_bits),
+            Shared::ByTarget(by) => store.target(source, by)?.to_bits(),
         };
         if self.recalled.is_empty() {
             self.recalled.resize(self.plan.steps.len(), (0, None));
         }
-        // Most often the parent itself has it, which is quicker to see than to remember.
-        if let Shared::ByTarget(_) = shared
-            && let found @ Some(_) = active(store, Entity::from_bits(key), step.id, place)
-        {
-            return self.decide(step, found);
-        }
-        // No table has the key 0, and an entity without a target has no match.
+        // Neither a table nor a target has the key 0.
         if self.recalled[at].0 != key {
-            self.recalled[at] = (key, self.probe_further(step, source));
+            // Most often the parent itself has it.
+            let parent = matches!(shared, Shared::ByTarget(_)).then(|| Entity::from_bits(key));
+            let found = parent.and_then(|parent| active(store, parent, step.id, place));
+            let found = found.or_else(|| self.probe_further(step, source, step.id));
+            self.recalled[at] = (key, found);
+            return found;
         }
-        self.decide(step, self.recalled[at].1)
+        self.recalled[at].1
     }
 
     #[inline]
@@ -304,12 +311,14 @@ impl<'q, 'w> Join<'q, 'w> {
     }
 
     #[inline(never)]
-    fn probe_further(&mut self, step: &Step, source: Entity) -> Option<Found<'w>> {
+    pub(super) fn probe_further(
+        &mut self,
+        step: &Step,
+        source: Entity,
+        id: Id,
+    ) -> Option<Found<'w>> {
         let store = self.store;
-        let (id, place) = match step.place {
-            Some(place) => (step.id, place),
-            None => self.id_and_place(step)?,
-        };
+        let place = step.place.or_else(|| store.place(id))?;
         let is_inherited = store.info(place.info()).has(Traits::INHERIT);
         self.seeker.walker.search(store, (step, Some(id)), source, |owner, is_base| {
             (!is_base || is_inherited).then(|| active(store, owner, id, place))?

@@ -4,6 +4,7 @@
 //! into operations, and a [`join`] runs those. It binds a free source from an [`index`], which may offer
 //! too much, and then has [`seek`] decide. So each operator is written once, for a known source.
 
+mod batches;
 mod builder;
 mod candidates;
 mod changes;
@@ -18,6 +19,7 @@ mod plan;
 mod planner;
 mod probe;
 mod results;
+mod runs;
 mod seek;
 mod spell;
 mod state;

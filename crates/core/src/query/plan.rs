@@ -127,6 +127,20 @@ impl Step {
         self.is_certain && is_here && self.in_source && self.ask == Ask::Id
     }
 
+    /// Whether it looks at its source alone.
+    #[inline]
+    pub(super) fn is_own(&self) -> bool {
+        self.up.is_none() && self.in_source && !self.reads_own_bases()
+    }
+
+    /// Its id, with these halves.
+    #[inline]
+    pub(super) fn id_with(&self, first: Entity, target: Entity) -> Id {
+        let id = if self.target.is_some() { Id::pair(first, target) } else { Id::of(first) };
+        if self.id.is_auto_override() { id.auto_override() } else { id }
+    }
+
+    #[inline]
     pub(super) fn reads_own_bases(&self) -> bool {
         self.in_bases && self.is_inherited
     }
@@ -233,6 +247,16 @@ pub(super) enum Output {
     Presence(usize),
     Target(usize),
     Variable(Var),
+}
+
+impl Output {
+    #[inline]
+    pub(super) fn field(self) -> Option<usize> {
+        match self {
+            Self::Cell { field, .. } | Self::Presence(field) | Self::Target(field) => Some(field),
+            Self::Variable(_) => None,
+        }
+    }
 }
 
 pub(super) struct Cascade {

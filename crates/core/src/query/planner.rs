@@ -284,11 +284,10 @@ impl Planner<'_> {
         };
         let is_free =
             matches!(target, Half::All | Half::Any) || target.variables() & !self.bound != 0;
-        let is_own = step.in_source && step.up.is_none() && !step.reads_own_bases();
         let is_plain = step.ask == Ask::Id && step.subtypes.is_empty() && !step.is_transitive;
         let has_source = step.subject != Subject::Anyone && !step.id.is_auto_override();
         let by = self.store.info_of(*first).filter(|&by| !self.store.info(by).partitions());
-        by.filter(|_| is_free && is_own && is_plain && has_source)
+        by.filter(|_| is_free && step.is_own() && is_plain && has_source)
     }
 
     /// Whether the index walks down from a transitive step's target, and so offers only matches.

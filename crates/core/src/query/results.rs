@@ -3,12 +3,14 @@
 use super::changes::Owner;
 use super::join::Join;
 use super::plan::{Output, THIS};
+use super::seek::Found;
 use crate::Entity;
 use crate::collections::Paged;
-use crate::storage::{Store, TableIdx};
+use crate::storage::{Held, Store, TableIdx};
 use foldhash::fast::FixedState;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 /// What one field of a result is: the address of a value, or a target. All zeroes is an unset field.
 #[derive(Clone, Copy)]
@@ -18,24 +20,37 @@ pub(crate) union Slot {
 }
 
 impl Slot {
-    const UNSET: Self = Self { target: Entity::NULL };
+    pub(super) const UNSET: Self = Self { target: Entity::NULL };
 
-    /// The slots of the result that a search stands at.
+    /// A tag has no address, but must not look unset.
+    #[inline(always)]
+    pub(super) fn holding(held: Held<'_>) -> Self {
+        Self { cell: if held.ty().is_none() { std::ptr::dangling_mut() } else { held.cell() } }
+    }
+
+    /// The slot of a field's match.
+    #[inline(always)]
+    pub(super) fn of(output: Output, found: Option<Found<'_>>) -> Self {
+        found.map_or(Self::UNSET, |found| match output {
+            Output::Target(_) => Self { target: found.id.target().unwrap_or_default() },
+            _ => Self::holding(found.held),
+        })
+    }
+
+    /// One slot of the result that a search stands at.
+    #[inline(always)]
+    pub(super) fn at(join: &Join<'_, '_>, output: Output) -> Self {
+        match output {
+            Output::Variable(variable) => Self { target: join.values()[variable as usize] },
+            Output::Cell { field, .. } | Output::Presence(field) | Output::Target(field) => {
+                Self::of(output, join.fields[field])
+            }
+        }
+    }
+
     #[inline(always)]
     pub(super) fn all_of<'a>(join: &'a Join<'_, '_>) -> impl Iterator<Item = Self> + 'a {
-        join.plan.outputs.iter().map(|&output| match output {
-            Output::Cell { field, .. } | Output::Presence(field) => match &join.fields[field] {
-                None => Self::UNSET,
-                // A tag has no address, but must not look unset.
-                Some(found) if found.held.ty().is_none() => Self { cell: std::ptr::dangling_mut() },
-                Some(found) => Self { cell: found.held.cell() },
-            },
-            Output::Target(field) => {
-                let target = join.fields[field].and_then(|found| found.id.target());
-                Self { target: target.unwrap_or_default() }
-            }
-            Output::Variable(variable) => Self { target: join.values()[variable as usize] },
-        })
+        join.plan.outputs.iter().map(|&output| Self::at(join, output))
     }
 }
 
@@ -54,6 +69,15 @@ pub(crate) struct Run {
     pub(crate) shared: u64,
 }
 
+impl Run {
+    /// All rows of a table, not yet counted among the results.
+    #[inline]
+    pub(super) fn whole(store: &Store, table: TableIdx, shared: u64) -> Self {
+        let entities = store.table(table).entities();
+        Self { entities: entities.as_ptr(), table, start: 0, first: 0, len: entities.len(), shared }
+    }
+}
+
 /// Its *entries* are either runs or single rows, never both. A *view* has some of the results of
 /// another, in any order.
 #[derive(Default)]
@@ -67,13 +91,37 @@ pub(crate) struct Results {
     pub(crate) groups: Vec<(u64, usize)>,
     group_places: HashMap<u64, usize, FixedState>,
     /// For each single row, the values of the variables whose tracked components it writes.
-    owners: Vec<Entity>,
+    pub(super) owners: Vec<Entity>,
     /// How many slots and owners an entry has, in a view.
     widths: (usize, usize),
     /// While a view is made, how many groups of the viewed results it has passed.
     viewed_group: usize,
-    /// One more than the run of each table, or than the first row of each entity. A view has none.
-    places: Paged<u32>,
+    places: OnceLock<Places>,
+}
+
+/// One more than the run of each table, or than the first row of each entity.
+#[derive(Default)]
+struct Places {
+    of_tables: Vec<u32>,
+    of_entities: Paged<u32>,
+    repeats: bool,
+}
+
+impl Places {
+    fn fill(&mut self, runs: &[Run], rows: &[Entity]) {
+        self.of_tables.clear();
+        self.of_tables
+            .resize(runs.iter().map(|run| run.table.0 as usize + 1).max().unwrap_or(0), 0);
+        (1..).zip(runs).for_each(|(place, run)| self.of_tables[run.table.0 as usize] = place);
+        self.of_entities.clear();
+        self.repeats = false;
+        for (place, entity) in (1..).zip(rows) {
+            match self.of_entities.get_mut(entity.index()) {
+                first @ 0 => *first = place,
+                _ => self.repeats = true,
+            }
+        }
+    }
 }
 
 impl Results {
@@ -84,71 +132,69 @@ impl Results {
         self.groups.clear();
         self.group_places.clear();
         self.owners.clear();
-        self.places.clear();
+        self.reindex();
         self.len = 0;
     }
 
-    pub(super) fn reserve_runs(&mut self, runs: usize, width: usize) {
-        self.runs.reserve(runs);
-        self.slots.reserve(runs * width);
+    /// Moves the runs from one on to other results, where they are out of count.
+    pub(super) fn split_runs(&mut self, entry: usize, width: usize, into: &mut Self) {
+        into.clear();
+        into.runs.extend(self.runs.drain(entry..));
+        into.slots.extend(self.slots.drain(entry * width..));
     }
 
-    /// Adds a table, given a search that stands at the result of its first row.
-    #[inline(always)]
-    pub(super) fn push_run(&mut self, table: TableIdx, entities: &[Entity], join: &Join<'_, '_>) {
-        let mut shared = 0;
-        for (at, &output) in join.plan.outputs.iter().enumerate() {
-            if let Output::Cell { field, is_per_row } = output
-                && let Some(found) = &join.fields[field]
-            {
-                shared |= u64::from(!is_per_row || found.owner != entities[0]) << at;
-            }
-        }
-        Slot::all_of(join).for_each(|slot| self.slots.push(slot));
-        let (first, len) = (self.len, entities.len());
-        self.runs.push(Run { entities: entities.as_ptr(), table, start: 0, first, len, shared });
-        self.len += len;
-        *self.places.get_mut(table.0) = self.runs.len() as u32;
+    /// Counts the results again, after runs from one on have changed.
+    pub(super) fn count_runs_from(&mut self, entry: usize) {
+        let before = entry.checked_sub(1).map(|entry| self.runs[entry]);
+        let first = before.map_or(0, |run| run.first + run.len);
+        self.len = self.runs[entry..].iter_mut().fold(first, |first, run| {
+            run.first = first;
+            first + run.len
+        });
     }
 
-    /// Returns whether it is the entity's first result.
     #[inline]
-    pub(super) fn push_row(&mut self, join: &Join<'_, '_>) -> bool {
-        let entity = join.values()[THIS as usize];
+    pub(super) fn push_row(&mut self, join: &Join<'_, '_>) {
         Slot::all_of(join).for_each(|slot| self.slots.push(slot));
         for field in &join.plan.tracked {
             if let Owner::Variable(variable) = field.owner {
                 self.owners.push(join.values()[variable as usize]);
             }
         }
+        self.rows.push(join.values()[THIS as usize]);
         self.len += 1;
-        let place = self.places.get_mut(entity.index());
-        let is_first = *place == 0;
-        if is_first {
-            *place = self.len as u32;
-        }
-        self.rows.push(entity);
-        is_first
     }
 
-    /// Lets [`Results::find`] serve a view that has whole entries.
-    pub(super) fn index(&mut self) {
-        let runs = self.runs.iter().map(|run| run.table.0);
-        for (entry, key) in runs.chain(self.rows.iter().map(|it| it.index())).enumerate() {
-            let place = self.places.get_mut(key);
-            if *place == 0 {
-                *place = entry as u32 + 1;
-            }
+    /// Follows entries that came, went or moved. Results that were looked up in likely will be again.
+    pub(super) fn reindex(&mut self) {
+        if let Some(places) = self.places.get_mut() {
+            places.fill(&self.runs, &self.rows);
         }
     }
 
-    /// The entry of an entity's first result, and its row within a run.
+    #[inline]
+    fn places(&self) -> &Places {
+        self.places.get_or_init(|| {
+            let mut places = Places::default();
+            places.fill(&self.runs, &self.rows);
+            places
+        })
+    }
+
+    /// Whether no entity has two results.
+    pub(crate) fn is_distinct(&self) -> bool {
+        self.rows.is_empty() || !self.places().repeats
+    }
+
+    /// The entry of an entity's first result, and its row within a run. Each run must be a whole table.
     #[inline]
     pub(crate) fn find(&self, store: &Store, entity: Entity) -> Option<(usize, usize)> {
-        let at = store.locate(entity)?;
-        let (key, row) =
-            if self.rows.is_empty() { (at.table.0, at.row) } else { (entity.index(), 0) };
-        Some((self.places.get(key).checked_sub(1)? as usize, row as usize))
+        let (at, places) = (store.locate(entity)?, self.places());
+        let (place, row) = match places.of_tables.get(at.table.0 as usize) {
+            Some(&place) => (place, at.row),
+            None => (places.of_entities.get(entity.index()), 0),
+        };
+        Some((place.checked_sub(1)? as usize, row as usize))
     }
 
     /// How many results come before a row of an entry.

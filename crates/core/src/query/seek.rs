@@ -40,11 +40,8 @@ impl Wanted {
     /// The id, if no half is free.
     #[inline(always)]
     pub(super) fn id(self, step: &Step) -> Option<Id> {
-        let id = match step.target {
-            Some(_) => Id::pair(self.first?, self.target?),
-            None => Id::of(self.first?),
-        };
-        Some(if step.id.is_auto_override() { id.auto_override() } else { id })
+        let target = if step.target.is_some() { self.target? } else { Entity::NULL };
+        Some(step.id_with(self.first?, target))
     }
 
     pub(super) fn takes(self, step: &Step, id: Id) -> bool {

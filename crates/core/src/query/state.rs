@@ -1,5 +1,6 @@
 //! Keeping a query's results in step with its world, at as little cost as the changes allow.
 
+use super::batches::{self, Batch};
 use super::builder::Description;
 use super::candidates::Candidates;
 use super::changes::Filters;
@@ -7,8 +8,9 @@ use super::join::{Join, Scratch};
 use super::plan::Plan;
 use super::planner::{Program, Purpose};
 use super::results::{Results, Slot};
+use super::runs::Runs;
 use super::untyped::Matches;
-use super::validity::{is_uniform, is_volatile, list_sources};
+use super::validity::{is_uniform, is_volatile, list_shared_sources, list_sources};
 use super::{check, groups, lower};
 use crate::storage::{ReaderKey, Store};
 use crate::{Entity, Error, ErrorKind, Result, World};
@@ -24,7 +26,7 @@ pub(crate) struct QueryState {
     pub(crate) plan: Plan,
     pub(crate) results: Results,
     pub(crate) filters: Option<Box<Filters>>,
-    /// The relationship that groups the results, and room for them while they are not grouped yet.
+    /// The relationship that groups the results, and the results before it has.
     grouping: Option<Box<(Entity, Results)>>,
     description: Description,
     candidates: Candidates,
@@ -36,6 +38,10 @@ pub(crate) struct QueryState {
     scratch: Scratch,
     /// The versions of all that single rows were picked from, and room for the next such list.
     sources: [Vec<u64>; 2],
+    /// The same, for what whole tables depend on besides themselves.
+    shared_sources: Vec<u64>,
+    runs: Runs,
+    batch: Batch,
 }
 
 impl QueryState {
@@ -63,6 +69,9 @@ impl QueryState {
             for_one: None,
             scratch: Scratch::default(),
             sources: Default::default(),
+            shared_sources: Vec::new(),
+            runs: Runs::default(),
+            batch: Batch::default(),
         })
     }
 
@@ -163,10 +172,10 @@ impl QueryState {
         let group_by = self.grouping.as_ref().map(|grouping| grouping.0);
         let by_tables = group_by.is_none_or(|it| groups::is_by_table(store, it));
         if by_tables && is_uniform(&self.plan, store) && self.collect_runs(world)? {
-            self.sources[0].clear();
             self.group(store);
         } else if is_volatile || self.sources_changed(store) {
             self.sources[0].clear();
+            self.runs.forget();
             self.collect_rows(world)?;
             self.group(store);
             self.list_sources(store, 0);
@@ -176,8 +185,7 @@ impl QueryState {
     }
 
     fn group(&mut self, store: &Store) {
-        if let Some((relationship, ungrouped)) = self.grouping.as_deref_mut() {
-            std::mem::swap(ungrouped, &mut self.results);
+        if let Some((relationship, ungrouped)) = self.grouping.as_deref() {
             groups::group(store, *relationship, ungrouped, &mut self.results);
         }
     }
@@ -186,50 +194,57 @@ impl QueryState {
         let sources = &mut self.sources[into];
         list_sources((&self.plan, &self.program, &self.candidates.tables), store, sources);
         let group_by = self.grouping.as_ref().and_then(|grouping| store.info_of(grouping.0));
-        let version = |by| {
-            if store.info(by).partitions() { store.version() } else { store.info(by).version() }
-        };
-        sources.extend(group_by.map(version));
+        sources.extend(group_by.map(|by| match store.info(by).partitions() {
+            true => store.version(),
+            false => store.info(by).version(),
+        }));
     }
 
     /// Returns false if a row has several results, which whole tables can't hold in the right order.
     fn collect_runs(&mut self, world: &World) -> Result<bool> {
-        let Self { plan, candidates, for_table, scratch, results, description, sources, .. } = self;
+        let Self { plan, candidates, runs, sources: [rows, now], shared_sources, .. } = self;
         let store = &world.store;
-        let ops =
-            &for_table.get_or_insert_with(|| planned(plan, store, candidates, Purpose::Table)).ops;
-        let tables = candidates.update(plan, store);
-        let mut join = Join::new(world, (plan, ops, tables), scratch, description.budget);
-        sources[0].clear();
-        results.clear();
-        results.reserve_runs(tables.len(), plan.outputs.len());
-        for &table in tables {
-            let entities = store.table(table).entities();
-            let Some(&first) = entities.first() else { continue };
-            join.restart(first);
-            if join.advance()? {
-                results.push_run(table, entities, &join);
-                if join.has_choices() && join.advance()? {
-                    return Ok(false);
-                }
-            }
+        let program = self.for_table.get_or_insert_with(|| {
+            let program = planned(plan, store, candidates, Purpose::Table);
+            runs.prepare(plan, &program.ops);
+            program
+        });
+        rows.clear();
+        list_shared_sources(plan, store, now);
+        if now != shared_sources {
+            std::mem::swap(now, shared_sources);
+            runs.forget();
         }
-        Ok(true)
+        let parts = (&*plan, &program.ops[..], &[][..]);
+        let (scratch, budget) = (&mut self.scratch, self.description.budget);
+        let join = (!runs.is_plain()).then(|| Join::new(world, parts, scratch, budget));
+        let results = self.grouping.as_deref_mut().map_or(&mut self.results, |it| &mut it.1);
+        runs.update((store, plan), join, candidates.update(plan, store), results)
     }
 
     fn collect_rows(&mut self, world: &World) -> Result<()> {
-        let Self { plan, candidates, program, scratch, results, description, .. } = self;
+        let Self { plan, candidates, program, scratch, description, .. } = self;
         program.plan(plan, &world.store, candidates, Purpose::Rows);
-        let parts = (&*plan, &program.ops[..], &candidates.tables[..]);
-        let mut join = Join::new(world, parts, scratch, description.budget);
-        let needs_distinct = plan.writes() && !plan.lends;
+        let (ops, tables) = (&program.ops[..], &candidates.tables[..]);
+        let results = self.grouping.as_deref_mut().map_or(&mut self.results, |it| &mut it.1);
         results.clear();
-        while join.advance()? {
-            check_overlaps(&join, world)?;
-            let is_first = results.push_row(&join);
-            // Iterators and parallel loops would hand out two references to one value.
-            assert!(is_first || !needs_distinct, "a plan that doesn't lend repeated an entity");
+        // A budget counts the steps of the join.
+        let mut scan = batches::last_scan(plan, ops).filter(|_| description.budget.is_none());
+        if let Some(at) = scan {
+            let mut join = Join::new(world, (plan, &ops[..=at], tables), scratch, None);
+            while scan.is_some() && join.advance()? {
+                scan = scan.filter(|_| self.batch.run(&mut join, &ops[at..], results));
+            }
         }
+        if scan.is_none() {
+            results.clear();
+            let mut join = Join::new(world, (plan, ops, tables), scratch, description.budget);
+            while join.advance()? {
+                check_overlaps(&join, world)?;
+                results.push_row(&join);
+            }
+        }
+        results.reindex();
         Ok(())
     }
 

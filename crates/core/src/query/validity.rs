@@ -2,7 +2,7 @@
 
 use super::plan::{Ask, Half, Output, Plan, Reflexive, Step, Subject, THIS, only};
 use super::planner::{Index, Op, Program};
-use crate::builtin::{DISABLED, PREFAB};
+use crate::builtin::{DISABLED, IS_A, PREFAB};
 use crate::storage::{InfoIdx, Place, Store, TableIdx, Traits};
 use crate::{Entity, Id};
 
@@ -72,6 +72,29 @@ pub(super) fn list_sources(
     plan.steps.iter().for_each(|step| list.add_step(step, program.uses_tables));
 }
 
+/// Lists the versions of all that a [uniform](is_uniform) plan reads besides the table of a result.
+pub(super) fn list_shared_sources(plan: &Plan, store: &Store, versions: &mut Vec<u64>) {
+    versions.clear();
+    let (mut list, mut reads_bases) = (Sources { store, versions }, false);
+    for step in &plan.steps {
+        let is_plain = step.ask == Ask::Id && step.is_constant() && step.names_one_id();
+        match step.subject {
+            Subject::Nothing => {}
+            Subject::Variable(THIS) if !step.is_transitive || step.id.first() == IS_A => {
+                reads_bases |= step.is_transitive || step.reads_own_bases();
+            }
+            Subject::Entity(source) if is_plain && step.is_own() => {
+                list.add_table_of(source);
+                list.add_info(step.place.map(Place::info));
+            }
+            _ => list.versions.push(store.version()),
+        }
+    }
+    if reads_bases {
+        list.add_bases(true);
+    }
+}
+
 /// Whether what a step reads is spread too widely to be listed.
 fn reads_anything(step: &Step, store: &Store) -> bool {
     let partitions = |first| store.info_of(first).is_some_and(|it| store.info(it).partitions());
@@ -99,6 +122,13 @@ impl Sources<'_> {
         self.versions.extend(tables.iter().map(|&table| self.store.table(table).version()));
     }
 
+    #[inline]
+    fn add_table_of(&mut self, entity: Entity) {
+        let table = self.store.locate(entity).map(|at| at.table);
+        self.versions.push(table.map_or(u64::MAX, |table| table.0.into()));
+        self.versions.push(table.map_or(0, |table| self.store.table(table).version()));
+    }
+
     fn add_life(&mut self, entity: Entity) {
         self.versions.push(self.store.is_alive(entity).into());
     }
@@ -111,9 +141,7 @@ impl Sources<'_> {
     fn add_bases(&mut self, has_instances: bool) {
         let store = self.store;
         for pair in store.partitions(Store::BASES) {
-            let base = store.id_of(pair).target().and_then(|base| store.locate(base));
-            self.versions.push(base.map_or(u64::MAX, |at| at.table.0.into()));
-            self.add_tables(base.map(|at| at.table).as_slice());
+            self.add_table_of(store.id_of(pair).target().unwrap_or_default());
             if !has_instances {
                 self.add_tables(store.info(pair).tables());
             }

@@ -1,9 +1,32 @@
 //! Looking up entities, the ids they hold, and the holders of ids.
 
+use super::column::Column;
 use super::links::End;
 use super::types::ValueMut;
-use super::{Held, InfoIdx, Location, Place, Store, Table, TableFlags, Ties, Traits};
+use super::{Held, InfoIdx, Location, Place, Store, Table, TableFlags, TableIdx, Ties, Traits};
 use crate::{Entity, Id};
+
+/// Remembers the column of the last entity, which the next one often shares.
+pub(crate) struct Finder<'s> {
+    store: &'s Store,
+    place: Place,
+    table: TableIdx,
+    /// Whether that table has the id, and its column if it is no tag.
+    column: Option<Option<&'s Column>>,
+}
+
+impl<'s> Finder<'s> {
+    #[inline(always)]
+    pub(crate) fn owned(&mut self, entity: Entity) -> Option<Held<'s>> {
+        let Place::Table(info) = self.place else { return self.store.owned(entity, self.place) };
+        let at = self.store.locate(entity)?;
+        if at.table != self.table {
+            (self.table, self.column) = (at.table, self.store.table(at.table).column(info));
+        }
+        // SAFETY: a live entity's row is initialised in each column of its table.
+        Some(self.column?.map_or(Held::TAG, |it| unsafe { Held::new(it, at.row as usize) }))
+    }
+}
 
 impl Store {
     #[inline]
@@ -50,6 +73,12 @@ impl Store {
                 Some(links.held(links.find(entity.index(), target.index())?))
             }
         }
+    }
+
+    /// [`Store::owned`], for one id of many entities.
+    #[inline]
+    pub(crate) fn finder(&self, place: Place) -> Finder<'_> {
+        Finder { store: self, place, table: TableIdx(u32::MAX), column: None }
     }
 
     #[inline]

@@ -112,12 +112,16 @@ impl Table {
         self.column_of.get(info.0).filter(|&column| column != NO_COLUMN)
     }
 
+    /// Whether it has an id, and its column unless that is a tag.
+    #[inline]
+    pub(super) fn column(&self, info: InfoIdx) -> Option<Option<&Column>> {
+        Some(self.columns.get(self.column_of.get(info.0)? as usize).map(|(_, column)| column))
+    }
+
     /// What a row holds of an id. The next row's value follows it in memory.
     #[inline]
     pub(crate) fn held(&self, info: InfoIdx, row: u32) -> Option<Held<'_>> {
-        let Some((_, column)) = self.columns.get(self.column_of.get(info.0)? as usize) else {
-            return Some(Held::TAG);
-        };
+        let Some(column) = self.column(info)? else { return Some(Held::TAG) };
         assert!((row as usize) < self.entities.len());
         // SAFETY: the row is initialised.
         Some(unsafe { Held::new(column, row as usize) })

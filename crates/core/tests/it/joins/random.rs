@@ -3,7 +3,9 @@
 use super::naive::{Answer, Ask, Has, NAMES, Naive, Ref};
 use crate::support::Random;
 use motes_core::builtin::{self, ANY, CHILD_OF, DISABLED, IS_A, PREFAB, WILDCARD};
-use motes_core::{Component, Entity, Id, Query, Snapshot, Spawn, Term, World, id};
+use motes_core::{
+    Component, Entity, Id, Of, Query, ReadOnly, Snapshot, Spawn, Term, Up, Var, Variable, World, id,
+};
 
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 struct Number(usize);
@@ -270,6 +272,56 @@ fn order_depends_on_neither_kept_results_nor_local_entities() {
             (0..3).for_each(|_| [&mut *scene, &mut *watched].into_iter().for_each(Scene::change));
         }
     }
+}
+
+struct Other;
+
+impl Variable for Other {
+    const NAME: &str = NAMES[1];
+}
+
+/// A budget makes a search go row by row, and a new query has nothing kept. So this compares the quick
+/// ways, in batches and only through the tables that changed, with the plain one.
+fn compare_with_plain_search<Q: ReadOnly>(show: fn(Q::Item<'_>) -> [u64; 3]) -> usize {
+    let mut compared = 0;
+    for seed in seeds() {
+        let scene = &mut Scene::new(seed);
+        let all = (0..40).map(|at| if at == 0 { Vec::new() } else { scene.any_asks(1 + at % 3) });
+        let all: Vec<_> = all.collect();
+        let build = |asks| Some((asks, scene.world.query::<Q>().terms(terms(asks)).build().ok()?));
+        let mut kept: Vec<_> = all.iter().map(Vec::as_slice).filter_map(build).collect();
+        for _ in 0..12 {
+            for (asks, query) in &mut kept {
+                let world = &mut scene.world;
+                let plain = world.query::<Q>().terms(terms(asks)).budget(20_000).build();
+                let read =
+                    |it: &mut Query<Q>| Some(it.rows(world).ok()?.iter().map(show).collect());
+                let Some::<Vec<_>>(expected) = plain.ok().as_mut().and_then(read) else { continue };
+                compared += expected.len();
+                assert_eq!(read(query), Some(expected), "seed {seed}: {asks:?}");
+            }
+            (0..=scene.random.below(3)).for_each(|_| scene.change());
+        }
+    }
+    compared
+}
+
+#[test]
+fn quick_searches_give_the_results_of_the_plain_one_in_its_order() {
+    fn shown(number: Option<&Number>) -> u64 {
+        number.map_or(0, |number| number.0 as u64 + 1)
+    }
+    let own = compare_with_plain_search::<(Entity, Option<&Number>)>(|(entity, number)| {
+        [entity.to_bits(), shown(number), 0]
+    });
+    let above = compare_with_plain_search::<(Entity, &Number, Option<Up<&Number>>)>(|it| {
+        [it.0.to_bits(), shown(Some(it.1)), shown(it.2.map(|up| *up))]
+    });
+    let joined =
+        compare_with_plain_search::<(Entity, Var<Other>, Option<Of<&Number, Other>>)>(|it| {
+            [it.0.to_bits(), it.1.to_bits(), shown(it.2.as_deref())]
+        });
+    assert!(own.min(above).min(joined) > 1_000, "only {own}, {above} and {joined} were compared");
 }
 
 /// Whether a local entity can be what lets a simulated one match.
