@@ -18,9 +18,11 @@
 mod argument;
 mod commands;
 mod complete;
+mod console;
 mod custom;
 mod edit;
 mod files;
+mod layout;
 mod line;
 mod module;
 mod output;
@@ -28,9 +30,11 @@ mod resource;
 mod session;
 
 pub use complete::{Candidate, Completions, MAX_CANDIDATES, is_complete};
+pub use console::{Console, Key, MAX_SCROLLBACK, prompt};
 pub use custom::{Append, Caller, Command};
 pub use edit::MAX_EDIT_GROWTH;
 pub use files::Files;
+pub use layout::{Layout, Row, Style};
 pub use line::Reply;
 pub use module::Shell;
 pub use output::Output;

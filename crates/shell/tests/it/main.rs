@@ -2,6 +2,7 @@
 
 mod commands;
 mod completion;
+mod console;
 mod custom;
 mod editing;
 mod input;
