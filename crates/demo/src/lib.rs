@@ -5,7 +5,9 @@
 
 #![forbid(unsafe_code)]
 
+mod commands;
 pub mod components;
+mod picture;
 mod systems;
 
 use motes::prelude::*;
@@ -19,13 +21,16 @@ cat red.wing_0.fighter_17
 tree blue.flagship
 get blue.flagship.bow Position
 query \"Design, Prefab\"
-set Laser Gun {damage: 10}";
+set Laser Gun {damage: 10}
+spawn Cruiser 20
+capture";
 
-/// Adds the battle's components, systems and scene to a world. Each [`World::progress`] then plays
+/// Adds the battle's components, systems, shell commands and scene to a world. Each [`World::progress`] then plays
 /// a frame.
 pub fn install(world: &mut World) -> Result<()> {
     components::register(world)?;
     systems::register(world)?;
+    commands::register(world)?;
     let source = Source::new("battle.flecs", include_str!("battle.flecs"));
     let scene = world.add_script(&source, Naming::Stem)?;
     world.script_error(scene).map_or(Ok(()), |error| Err(Error::new(ErrorKind::Invalid, error)))

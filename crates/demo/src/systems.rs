@@ -161,7 +161,7 @@ fn distance(a: &Position, b: &Position) -> f32 {
 }
 
 /// The same way, at length 1. No way at all counts as along `x`.
-fn direction(x: f32, y: f32) -> (f32, f32) {
+pub(crate) fn direction(x: f32, y: f32) -> (f32, f32) {
     let length = length(x, y);
     if length > 0.0 { (x / length, y / length) } else { (1.0, 0.0) }
 }
