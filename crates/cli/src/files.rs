@@ -1,9 +1,9 @@
 //! The world that the program's scripts run in, and the ways to run them.
 
 use crate::terminal::{self, Outcome, Stop};
-use motes::World;
 use motes::script::{Naming, Scripts};
 use motes::shell::Sessions;
+use motes::{ScriptWatcher, World};
 
 /// A world with every built-in module, which reads scripts from disk.
 pub(crate) fn new_world() -> Outcome<World> {
@@ -12,7 +12,7 @@ pub(crate) fn new_world() -> Outcome<World> {
     world.set_error_handler(move |error| {
         // A broken system says the same in every frame.
         if last.as_ref() != Some(&error) {
-            terminal::print_message(&last.insert(error).to_string());
+            terminal::interject(&last.insert(error).to_string());
         }
     });
     world.import_shell()?;
@@ -23,14 +23,25 @@ pub(crate) fn new_world() -> Outcome<World> {
 }
 
 /// Loads managed scripts. One may wait for a later one, so their errors count only at the end.
-pub(crate) fn load(world: &mut World, files: &[String]) -> Outcome {
+/// If they are watched, those are only reported: the next save may put them right.
+pub(crate) fn load(
+    world: &mut World,
+    files: &[String],
+    naming: Naming,
+    watch: bool,
+) -> Outcome<Option<ScriptWatcher>> {
+    let watcher = watch.then(|| ScriptWatcher::new(world)).transpose()?;
     let mut scripts = Vec::new();
     for file in files {
         let source = world.read_script(file)?;
-        scripts.push(world.add_script(&source, Naming::Stem)?);
+        scripts.push(world.add_script(&source, naming)?);
     }
     let errors = scripts.into_iter().filter_map(|script| world.script_error(script));
-    all_clear(errors.map(str::to_owned).collect())
+    match watch {
+        true => errors.for_each(terminal::print_error),
+        false => all_clear(errors.map(str::to_owned).collect())?,
+    }
+    Ok(watcher)
 }
 
 pub(crate) fn run_once(world: &mut World, file: &str) -> Outcome {

@@ -1,81 +1,120 @@
 //! Lines from a prompt or a pipe. They are read on a thread of their own and run between frames.
 
-use crate::console::{Console, Waiting};
-use crate::terminal::{self, Outcome, Stop};
-use rustyline::error::ReadlineError;
-use rustyline::{Behavior, Config, DefaultEditor};
+use crate::display::Display;
+use crate::editor::{Editor, Request};
+use crate::signals::Signals;
+use crate::target::Target;
+use crate::terminal::{Outcome, Stop};
+use motes::shell::{self, is_complete};
 use std::io::{self, IsTerminal};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 
-/// Runs the lines of stdin until it ends or the world quits.
-pub(crate) fn serve(console: Console, waiting: Waiting) -> Outcome {
-    if io::stdin().is_terminal() { prompt(console, waiting) } else { pipe(console, waiting) }
+/// Feeds a target with the lines of stdin, and keeps it going in between.
+pub(crate) struct Input<T> {
+    target: T,
+    signals: Signals,
 }
 
-/// The first failure ends it. Blank lines are skipped.
-fn pipe(mut console: Console, waiting: Waiting) -> Outcome {
-    let (send_line, lines) = mpsc::sync_channel(0);
-    // Never joined: after `quit` it may be waiting for a line that does not come.
-    thread::spawn(move || io::stdin().lines().enumerate().any(|l| send_line.send(l).is_err()));
-    while let Some((index, line)) = console.wait_for(&lines, waiting) {
-        let line = line.map_err(|error| Stop::failure(format!("stdin:{}: {error}", index + 1)))?;
-        match line.trim_start_matches('\u{feff}').trim() {
-            "" => {}
-            line => console.run(line)?,
+impl<T: Target> Input<T> {
+    pub(crate) fn new(target: T) -> Outcome<Self> {
+        Ok(Self { target, signals: Signals::catch()? })
+    }
+
+    /// Runs lines until stdin ends or the target quits. Returns whether stdin had anything to say.
+    pub(crate) fn read(&mut self, display: Display) -> Outcome<bool> {
+        match io::stdin().is_terminal() {
+            true => self.prompt(&display.lasting()).map(|()| true),
+            false => self.pipe(&display.lasting()),
         }
     }
-    Ok(())
-}
 
-fn prompt(mut console: Console, waiting: Waiting) -> Outcome {
-    let (send_line, lines) = mpsc::channel();
-    let (send_prompt, prompts) = mpsc::channel();
-    // The editor is always joined, since only it can put the terminal back as it was.
-    thread::scope(|threads| {
-        let editor = threads.spawn(move || edit(&prompts, &send_line));
-        converse(&mut console, waiting, send_prompt, &lines)?;
-        let edited = editor.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        edited.map_err(|error| Stop::failure(format!("can't read from the terminal: {error}")))
-    })
-}
+    /// Keeps the target going until it quits.
+    pub(crate) fn idle(&mut self) -> Outcome {
+        let (_sender, nothing) = mpsc::channel::<()>();
+        self.wait_for(&nothing).map(drop)
+    }
 
-/// Sends a prompt whenever it is ready for a line, so that results and prompts take turns.
-fn converse(
-    console: &mut Console,
-    waiting: Waiting,
-    prompts: Sender<String>,
-    lines: &Receiver<String>,
-) -> Outcome {
-    while !console.has_quit() && prompts.send(console.prompt()).is_ok() {
-        match console.wait_for(lines, waiting) {
-            Some(line) if line.trim().is_empty() => {}
-            Some(line) => match console.run(&line) {
-                Err(failure @ Stop::Failure(_)) => _ = failure.report(),
-                other => other?,
-            },
-            None if console.has_quit() => {
-                terminal::print_message("\nThe world has quit. Press Enter.")
+    /// The next message. There is none once the sender is gone, or the target has quit.
+    fn wait_for<M>(&mut self, messages: &Receiver<M>) -> Outcome<Option<M>> {
+        while !self.target.has_quit() {
+            self.signals.check()?;
+            match messages.recv_timeout(self.target.idle()) {
+                Err(RecvTimeoutError::Timeout) => {}
+                received => return Ok(received.ok()),
             }
-            None => break,
         }
+        Ok(None)
     }
-    Ok(())
+
+    /// The first failure ends it.
+    fn pipe(&mut self, display: &Display) -> Outcome<bool> {
+        let (send_line, lines) = mpsc::sync_channel(0);
+        // Never joined: after `quit` it may be waiting for a line that does not come.
+        thread::spawn(move || io::stdin().lines().zip(1..).any(|l| send_line.send(l).is_err()));
+        let (mut entry, mut has_lines) = (Entry::default(), false);
+        while let Some((line, number)) = self.wait_for(&lines)? {
+            let line = line.map_err(|error| Stop::failure(format!("stdin:{number}: {error}")))?;
+            has_lines = true;
+            if let Some(line) = entry.add(line.trim_start_matches('\u{feff}')) {
+                self.target.run(&line, display)?;
+            }
+        }
+        if !entry.0.is_empty() && !self.target.has_quit() {
+            self.target.run(&entry.0, display)?;
+        }
+        self.target.verdict().map(|()| has_lines)
+    }
+
+    /// Results and prompts take turns: the editor gets a prompt once a line has run.
+    fn prompt(&mut self, display: &Display) -> Outcome {
+        let (mut editor, requests) = Editor::start();
+        editor.ask(shell::prompt(&self.target.scope()));
+        while let Some(request) = self.wait_for(&requests)? {
+            match request {
+                Request::Complete(typed, reply) => _ = reply.send(self.target.complete(&typed)),
+                Request::Run(text) => {
+                    editor.has_answered();
+                    self.run_typed(&text, display)?;
+                    self.signals.forget_interrupt();
+                    if !self.target.has_quit() {
+                        editor.ask(shell::prompt(&self.target.scope()));
+                    }
+                }
+                Request::Leave(outcome) => {
+                    editor.has_answered();
+                    return outcome;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A paste may hold many lines. A failure stops those, but not the prompt.
+    fn run_typed(&mut self, text: &str, display: &Display) -> Outcome {
+        let mut entry = Entry::default();
+        let mut lines = text.lines().filter_map(|line| entry.add(line));
+        match lines.try_for_each(|line| self.target.run(&line, display)) {
+            Err(failure @ Stop::Failure(_)) => _ = failure.report(),
+            other => other?,
+        }
+        Ok(())
+    }
 }
 
-fn edit(prompts: &Receiver<String>, lines: &Sender<String>) -> rustyline::Result<()> {
-    // The prompt goes to the terminal even if the results go to a file.
-    let config = Config::builder().auto_add_history(true).behavior(Behavior::PreferTerm);
-    let mut editor = DefaultEditor::with_config(config.build())?;
-    for prompt in prompts {
-        let line = match editor.readline(&prompt) {
-            Err(ReadlineError::Interrupted) => String::new(),
-            Err(ReadlineError::Eof) => break,
-            line => line?,
-        };
-        if lines.send(line).is_err() {
-            break;
+/// Lines that belong together, because a quote or bracket is open.
+#[derive(Default)]
+struct Entry(String);
+
+impl Entry {
+    /// Returns the entry that this line ends, unless that is blank.
+    fn add(&mut self, line: &str) -> Option<String> {
+        let may_end = self.0.is_empty() || line.contains(['"', '`', ')', ']', '}']);
+        self.0 += line;
+        if !may_end || !is_complete(&self.0) {
+            self.0.push('\n');
+            return None;
         }
+        Some(std::mem::take(&mut self.0)).filter(|entry| !entry.trim().is_empty())
     }
-    Ok(())
 }

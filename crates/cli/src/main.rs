@@ -3,18 +3,29 @@
 #![forbid(unsafe_code)]
 
 mod arguments;
-mod console;
+mod assistant;
+mod connect;
+mod display;
+mod editor;
 mod files;
 mod input;
+mod local;
 mod query;
+mod signals;
+mod target;
 mod terminal;
 
-use arguments::{Command, Steps};
-use console::{Console, Waiting};
+use arguments::{Command, Shell, Steps};
+use connect::Games;
+use display::Display;
+use input::Input;
+use local::Local;
 use motes::World;
 use motes::reflect::json::{self, WorldOptions};
+use motes::script::Naming;
 use std::io::IsTerminal;
 use std::process::ExitCode;
+use target::Target;
 use terminal::{Outcome, Stop};
 
 /// The rate at which worlds run, and for which `--frames` stands.
@@ -27,20 +38,13 @@ fn main() -> ExitCode {
 fn execute(command: Command) -> Outcome {
     let mut world = files::new_world()?;
     match command {
-        Command::Demo { threads, steps } => demo(world, threads, &steps),
+        Command::Demo { threads, steps } => demo(world, threads, steps),
         Command::Run { files, steps } => {
-            files::load(&mut world, &files)?;
+            files::load(&mut world, &files, Naming::Stem, false)?;
             run(world, &steps)
         }
-        Command::Shell { files, watch } => {
-            let watcher = watch.then(|| motes::ScriptWatcher::new(&mut world)).transpose()?;
-            files::load(&mut world, &files)?;
-            let is_typed = std::io::stdin().is_terminal();
-            input::serve(
-                Console::open(world)?.watching(watcher),
-                if is_typed { Waiting::Runs } else { Waiting::Rests },
-            )
-        }
+        Command::Shell(options) => shell(world, options),
+        Command::Completions { shell } => arguments::print_completions(shell),
         Command::Dump { files } => {
             files.iter().try_for_each(|file| files::run_once(&mut world, file))?;
             let mut options = WorldOptions::default();
@@ -57,20 +61,50 @@ fn execute(command: Command) -> Outcome {
     }
 }
 
-fn demo(mut world: World, threads: Option<u16>, steps: &Steps) -> Outcome {
+fn demo(mut world: World, threads: Option<u16>, steps: Steps) -> Outcome {
     if let Some(count) = threads {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(count.into()).build_global();
         pool.map_err(|error| Stop::failure(format!("can't start {count} threads: {error}")))?;
     }
     motes_demo::install(&mut world)?;
-    if threads.is_some() || steps.frames.is_some() || !steps.lines.is_empty() {
-        return run(world, steps);
+    if steps.frames.is_some() || !steps.lines.is_empty() {
+        return run(world, &steps);
     }
     terminal::print_message(
         "Two fleets are fighting. Try these; `help` has more, and `quit` leaves.",
     );
     motes_demo::HINT.lines().for_each(|line| terminal::print_message(&format!("  {line}")));
-    input::serve(Console::open(world)?, Waiting::Runs)
+    let mut input = Input::new(Local::running(world)?)?;
+    // With nothing on stdin, as in the background, it is there to be connected to.
+    if input.read(steps.display)? { Ok(()) } else { input.idle() }
+}
+
+fn shell(mut world: World, options: Shell) -> Outcome {
+    let Shell { scene, connect, token, lines, display } = options;
+    let is_prompted = lines.is_empty() && std::io::stdin().is_terminal();
+    if !connect.is_empty() {
+        let games = Games::connect(&connect, token.as_deref(), is_prompted)?;
+        if is_prompted {
+            terminal::print_note("Connected. Ctrl-D leaves; `quit` ends the game itself.");
+        }
+        return converse(games, &lines, display);
+    }
+    let watcher = files::load(&mut world, &scene.files, Naming::Stem, scene.watch)?;
+    let local = if is_prompted { Local::running(world)? } else { Local::resting(world) };
+    converse(local.watching(watcher), &lines, display)
+}
+
+/// Runs the lines or, if there are none, those of stdin.
+fn converse(target: impl Target, lines: &[String], display: Display) -> Outcome {
+    match lines {
+        [] => Input::new(target)?.read(display).map(drop),
+        _ => run_lines(target, lines, &display),
+    }
+}
+
+fn run_lines(mut target: impl Target, lines: &[String], display: &Display) -> Outcome {
+    lines.iter().try_for_each(|line| target.run(line, display))?;
+    target.verdict()
 }
 
 /// Runs the frames as fast as it can, and then the lines.
@@ -80,6 +114,5 @@ fn run(mut world: World, steps: &Steps) -> Outcome {
             break;
         }
     }
-    let mut console = Console::open(world)?;
-    steps.lines.iter().try_for_each(|line| console.run(line))
+    run_lines(Local::resting(world), &steps.lines, &steps.display)
 }

@@ -26,7 +26,11 @@ pub(crate) fn register(world: &mut World) -> Result<()> {
 }
 
 /// Ships appear around the centre. They fight for blue if the scope is in that fleet.
-fn spawn(world: &mut World, caller: Caller, (prefab, count): (Entity, Option<u32>)) -> Result<Entity> {
+fn spawn(
+    world: &mut World,
+    caller: Caller,
+    (prefab, count): (Entity, Option<u32>),
+) -> Result<Entity> {
     let count = count.unwrap_or(1);
     if !world.owns(prefab, builtin::PREFAB) {
         return refuse(format!("{} is not a prefab", world.path(prefab)));
@@ -65,7 +69,11 @@ fn capture(
 ) -> Result<Resource> {
     let span = span.unwrap_or(if ship.is_some() { 600.0 } else { 2200.0 });
     if !SPANS.contains(&span) {
-        return refuse(format!("the span must be from {} to {}, not {span}", SPANS.start(), SPANS.end()));
+        return refuse(format!(
+            "the span must be from {} to {}, not {span}",
+            SPANS.start(),
+            SPANS.end()
+        ));
     }
     let centre = match ship.map(|ship| (ship, world.get::<Position>(ship))) {
         Some((ship, None)) => return refuse(format!("{} has no Position", world.path(ship))),

@@ -18,8 +18,16 @@ const MARGIN: f32 = 20.0;
 /// The left halves of hulls, from bow to stern, at radius 1.
 const DART: &[[f32; 2]] = &[[1.0, 0.0], [-0.8, 0.65], [-0.4, 0.0]];
 const WEDGE: &[[f32; 2]] = &[[1.2, 0.0], [0.2, 0.35], [-0.6, 0.6], [-0.9, 0.3], [-0.8, 0.0]];
-const SLAB: &[[f32; 2]] =
-    &[[1.3, 0.0], [0.8, 0.3], [0.45, 0.3], [0.35, 0.5], [-0.6, 0.5], [-0.7, 0.3], [-1.1, 0.35], [-1.0, 0.0]];
+const SLAB: &[[f32; 2]] = &[
+    [1.3, 0.0],
+    [0.8, 0.3],
+    [0.45, 0.3],
+    [0.35, 0.5],
+    [-0.6, 0.5],
+    [-0.7, 0.3],
+    [-1.1, 0.35],
+    [-1.0, 0.0],
+];
 
 type Rgb = [u8; 3];
 
@@ -47,7 +55,13 @@ pub(crate) fn draw(world: &mut World, Camera { centre, span }: Camera) -> Result
     let (mut ships, mut shots, mut turrets) = (Vec::new(), Vec::new(), Vec::new());
     type Parts<'a> = (&'a Position, &'a Velocity, &'a Side, &'a Design, &'a Hull);
     world.each(|(&at, &velocity, &side, design, hull): Parts| {
-        ships.push(Ship { at, velocity, side, radius: design.radius, is_wreck: hull.points <= 0.0 });
+        ships.push(Ship {
+            at,
+            velocity,
+            side,
+            radius: design.radius,
+            is_wreck: hull.points <= 0.0,
+        });
     })?;
     world.each(|shot: &Shot| shots.push(*shot))?;
     world.each(|(&at, _): (&Position, &Mount)| turrets.push(at))?;
@@ -143,7 +157,8 @@ impl Canvas {
     fn stars(&mut self) {
         let mut dice = Dice { state: 7 };
         for _ in 0..500 {
-            let [x, y, light] = [WIDTH, HEIGHT, 100.0].map(|sides| dice.roll(sides as usize) as f32);
+            let [x, y, light] =
+                [WIDTH, HEIGHT, 100.0].map(|sides| dice.roll(sides as usize) as f32);
             self.disc(Point { x, y }, 0.5 + light / 160.0, WHITE, 25 + light as u8);
         }
     }
