@@ -50,3 +50,20 @@ fn a_closed_stdout_ends_it_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &*output.stderr), (Some(0), &[][..]));
 }
+
+#[test]
+fn piped_lines_are_joined_while_a_bracket_is_open() {
+    let pipe = |input: &str| Folder::new().pipe(&["shell", "scene.flecs"], input.as_bytes());
+    let written = pipe("script_write s ```a {}\r\n\r\nb {}\r\n```\r\nls b\r\n").succeeded();
+    assert_eq!(written, "\"s\"\n[]\n");
+    assert_eq!(pipe("pwd\neval (1\npwd\n").failed(1, &["never closed"]), "\"#0\"\n");
+}
+
+#[test]
+fn completions_name_the_commands_and_options() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let script = Folder::new().run(&["completions", shell]).succeeded();
+        assert!(["demo", "connect", "frames"].iter().all(|word| script.contains(word)), "{shell}");
+    }
+    Folder::new().run(&["completions", "frob"]).failed(2, &["bash"]);
+}

@@ -5,10 +5,16 @@ mod editing;
 mod files;
 mod lines;
 mod manual;
+#[cfg(unix)]
+mod prompt;
 mod query;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
+use std::time::Duration;
+
+/// How long a test waits for the program before it gives up.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 const SCENE: &str = "struct Depth(m: f32)\nbay {\n  wreck { Depth: {12} }\n}\n";
 

@@ -1,5 +1,7 @@
 //! Whole battles, played through the public API.
 
+mod commands;
+
 use motes::prelude::*;
 use motes_demo::components::*;
 
