@@ -183,7 +183,11 @@ impl Canvas {
             wakes.close();
         }
         self.fill(wakes, colour, 70);
-        self.fill(hulls, colour, 255);
+        self.fill(hulls.clone(), colour, 255);
+        // From near by, an edge tells overlapping ships apart.
+        if view.scale > 1.0 {
+            self.stroke(hulls, 1.0, SPACE, 130);
+        }
     }
 
     fn turrets(&mut self, view: View, turrets: &[Position]) {
@@ -230,7 +234,7 @@ impl Canvas {
             path
         };
         let panel = path(&mut square(middle, [MAP; 2]).into_iter());
-        self.fill(panel.clone(), SPACE, 240);
+        self.fill(panel.clone(), SPACE, 255);
         self.stroke(panel, 1.0, WHITE, 90);
         for side in [Side::Red, Side::Blue] {
             let fleet = ships.iter().filter(|ship| ship.side == side);
