@@ -44,7 +44,7 @@ pub use storage::types::{
     StructBuilder, Text, Type, Value, ValueMut, ValueRef, Variant,
 };
 pub use system::{SystemBuilder, Time};
-pub use world::{AnyEvent, MAX_CHOSEN_INDEX, Observed, Signal};
+pub use world::{AnyEvent, Cloning, MAX_CHOSEN_INDEX, Observed, Signal};
 pub use world::{
     ComponentConfig, ComponentLayout, Event, MAX_CHAIN, MAX_JOB_NESTING, ObserverBuilder, On,
     Snapshot, Spawn, Trait, World,

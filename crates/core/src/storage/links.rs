@@ -131,6 +131,25 @@ impl Links {
         link
     }
 
+    /// Moves a link before another of its target's, or behind all of them.
+    pub(super) fn move_before(&mut self, link: LinkIdx, other: Option<LinkIdx>) {
+        const END: usize = End::Target as usize;
+        let Link { ends, next, previous } = self.pool[link as usize];
+        let head = self.heads[END].get_mut(ends[END]);
+        if next[END] == link || other == Some(link) {
+            return;
+        }
+        self.pool[next[END] as usize].previous[END] = previous[END];
+        self.pool[previous[END] as usize].next[END] = next[END];
+        let first = if *head == link { next[END] } else { *head };
+        *head = if other == Some(first) { link } else { first };
+        let after = other.unwrap_or(first);
+        let before = std::mem::replace(&mut self.pool[after as usize].previous[END], link);
+        self.pool[before as usize].next[END] = link;
+        let moved = &mut self.pool[link as usize];
+        (moved.next[END], moved.previous[END]) = (after, before);
+    }
+
     pub(super) fn give_value(&mut self, link: LinkIdx, ty: &Type, value: impl Incoming) {
         let mut values = Values::new(ty.clone());
         values.push(value);

@@ -71,6 +71,15 @@ impl Store {
         sources(0).chain(sources(1)).map(|index| self.at_index(index))
     }
 
+    /// Moves a child before a sibling of its own range, or behind all of those.
+    pub(crate) fn move_child(&mut self, child: Entity, before: Option<Entity>) {
+        let links = &mut self.side_in(Self::HIERARCHY, child.is_local().into()).links;
+        let before = before.and_then(|sibling| links.first(End::Source, sibling.index()));
+        if let Some(link) = links.first(End::Source, child.index()) {
+            links.move_before(link, before);
+        }
+    }
+
     /// The sources of a live entity, wherever the pairs are stored.
     pub(crate) fn sources(&self, target: Entity, by: InfoIdx) -> impl Iterator<Item = Entity> {
         let pair = Id::pair(self.info(by).id.first(), target);

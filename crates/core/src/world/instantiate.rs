@@ -51,6 +51,9 @@ impl World {
             if !id.is_auto_override() && traits.intersects(Traits::INHERIT | Traits::DONT_INHERIT) {
                 continue;
             }
+            if self.is_slot_pair(id) {
+                continue;
+            }
             if holder == base && self.is_plain_copy(change, id, place) {
                 let copy_of = self.store.info(place.info()).data().map(|_| base);
                 change.additions.push(Addition {
@@ -170,7 +173,7 @@ impl World {
         }
         ids.retain(|&(id, place)| {
             let is_withheld = self.store.info(place.info()).has(Traits::DONT_INHERIT);
-            id.is_auto_override() || id.first() == IS_A || !is_withheld
+            id.is_auto_override() || id.first() == IS_A || !(is_withheld || self.is_slot_pair(id))
         });
         ids
     }
@@ -187,6 +190,7 @@ impl World {
             let Original { entity, copy, has_more, .. } = change.originals[at];
             if has_more {
                 self.copy_the_rest(entity, copy, &change.originals, &mut copies, notices);
+                self.fill_slot(entity, copy, notices);
             }
         }
         self.follow_from_instance(change, &mut copies, notices)

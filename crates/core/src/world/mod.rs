@@ -1,6 +1,7 @@
 //! The world: the rules of the model, over a store.
 
 mod bootstrap;
+mod cloning;
 mod config;
 mod despawn;
 mod events;
@@ -10,6 +11,8 @@ mod insert;
 mod instantiate;
 mod names;
 mod observer;
+mod order;
+mod prefabs;
 mod read;
 mod register;
 mod relations;
@@ -17,9 +20,11 @@ mod remove;
 mod rules;
 mod snapshot;
 mod spawn;
+mod stencil;
 mod traits;
 mod write;
 
+pub use cloning::Cloning;
 pub use config::{ComponentConfig, Trait};
 pub use events::{AnyEvent, Event, On, Signal};
 pub(crate) use events::{Callback, Occurrence};

@@ -35,12 +35,16 @@ pub(crate) struct Registered {
     pub(crate) info: InfoIdx,
 }
 
+type Registrar = fn(&mut World) -> Result<Entity>;
+
 #[derive(Default)]
 pub(super) struct Types {
     rust: TypeMap<Registered>,
     entities: HashMap<Type, Entity, FixedState>,
     /// Why a type's own configuration was refused. With half its traits, it is of no use.
     refused: TypeMap<Error>,
+    /// How to register each Rust type that is at its own path, in another world.
+    registrars: HashMap<Entity, Registrar, FixedState>,
     /// Counts changes to types whose entities are simulated. Snapshots can't take those back.
     pub(super) simulated_changes: u64,
 }
@@ -80,7 +84,16 @@ impl World {
             ));
         }
         // What a type's registration causes must be done before its first use.
-        self.immediately(|world| world.bind(TypeId::of::<C>(), ty, &path, C::configure))
+        let known =
+            self.immediately(|world| world.bind(TypeId::of::<C>(), ty, &path, C::configure))?;
+        if self.lookup_from(Entity::NULL, &path) == Some(known.entity) {
+            self.types.registrars.insert(known.entity, Self::component::<C>);
+        }
+        Ok(known)
+    }
+
+    pub(super) fn registrar_of(&self, entity: Entity) -> Option<Registrar> {
+        self.types.registrars.get(&entity).copied()
     }
 
     fn bind(
