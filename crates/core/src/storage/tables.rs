@@ -70,7 +70,9 @@ impl Store {
         let info = self.info(info);
         let special = Traits::DONT_INHERIT | Traits::SINGLETON | Traits::ENTANGLED;
         let is_base = info.id.first() == builtin::IS_A;
-        !info.id.is_auto_override() && (is_base || !info.has(special | Traits::FOLLOW_COPY))
+        !info.id.is_auto_override()
+            && !info.data().is_some_and(|ty| ty.has_followers())
+            && (is_base || !info.has(special | Traits::FOLLOW_COPY))
     }
 
     #[inline]

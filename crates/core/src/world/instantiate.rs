@@ -4,7 +4,6 @@ use super::World;
 use super::events::Notice;
 use super::insert::Change;
 use crate::builtin::{CHILD_OF, IS_A, SLOT_OF};
-use crate::storage::types::Value;
 use crate::storage::{Addition, Place, Store, TableFlags, Ties, Traits};
 use crate::{Entity, Error, ErrorKind, Id, Result};
 use foldhash::fast::FixedState;
@@ -299,16 +298,16 @@ impl World {
             if of.first() == SLOT_OF && !self.is_prefab(copy) {
                 continue;
             }
-            let follows = self.store.traits_of(of.first()).contains(Traits::FOLLOW_COPY);
+            let follows = self.has_followers(of);
             let copies = follows.then(|| &*copies.get_or_insert_with(|| map_copies(originals)));
             let planned = change.additions.len();
-            let id = copies.map_or(of, |map| follow(of, map));
+            let id = copies.map_or(of, |map| self.follow_copy(of, None, follow(map)));
             if let Err(refusal) = self.plan_copy(&mut change, original, of, id) {
                 change.additions.truncate(planned);
                 self.report(refusal);
             }
             if let Some((copies, addition)) = copies.zip(change.additions.get_mut(planned)) {
-                addition.value.iter_mut().for_each(|value| follow_members(value, copies));
+                self.follow_copy(of, addition.value.as_mut(), follow(copies));
             }
         }
         match self.check_values(&change) {
@@ -327,18 +326,18 @@ impl World {
         let instance = change.to.entity;
         for addition in change.additions.iter().filter(|_| !change.originals.is_empty()) {
             let (id, place) = (addition.id, addition.place);
-            if id.is_auto_override() || !self.store.info(place.info()).has(Traits::FOLLOW_COPY) {
+            if id.is_auto_override() || addition.copy_of.is_some() || !self.has_followers(id) {
                 continue;
             }
             let copies = copies.get_or_insert_with(|| map_copies(&change.originals));
-            let followed = follow(id, copies);
+            let followed = self.follow_copy(id, None, follow(copies));
             let new_place = self.resolve(followed)?;
             if followed != id && self.store.owned(instance, new_place).is_some() {
                 continue;
             }
             let mut value = None;
             self.store.detach(instance, place, Some(&mut value));
-            value.iter_mut().for_each(|value| follow_members(value, copies));
+            self.follow_copy(id, value.as_mut(), follow(copies));
             self.store.attach(instance, new_place, value);
             notices.iter_mut().for_each(|notice| notice.retarget(instance, id, followed));
         }
@@ -350,12 +349,6 @@ fn map_copies(originals: &[Original]) -> Copies {
     originals.iter().map(|original| (original.entity, original.copy)).collect()
 }
 
-fn follow(id: Id, copies: &Copies) -> Id {
-    id.target()
-        .and_then(|target| copies.get(&target))
-        .map_or(id, |&copy| Id::pair(id.first(), copy))
-}
-
-fn follow_members(value: &mut Value, copies: &Copies) {
-    value.as_mut().map_entities(&mut |entity| copies.get(&entity).copied().unwrap_or(entity));
+fn follow(copies: &Copies) -> impl Fn(Entity) -> Entity {
+    |entity| copies.get(&entity).copied().unwrap_or(entity)
 }

@@ -90,6 +90,13 @@ impl World {
         (id, value)
     }
 
+    /// Whether the id, or a member of its type, is marked to follow the copy.
+    #[inline]
+    pub(super) fn has_followers(&self, id: Id) -> bool {
+        self.store.traits_of(id.first()).contains(Traits::FOLLOW_COPY)
+            || self.store.data_of(id).is_some_and(|ty| ty.has_followers())
+    }
+
     /// Redirects the target and the members that are marked to follow the copy.
     pub(super) fn follow_copy(
         &self,
@@ -98,6 +105,7 @@ impl World {
         mut follow: impl Fn(Entity) -> Entity,
     ) -> Id {
         if !self.store.traits_of(id.first()).contains(Traits::FOLLOW_COPY) {
+            value.into_iter().for_each(|value| value.as_mut().map_followers(&mut follow));
             return id;
         }
         value.into_iter().for_each(|value| value.as_mut().map_entities(&mut follow));

@@ -21,15 +21,18 @@ fn a_set_and_a_removal_in_one_batch_both_count_in_either_order() -> Result<()> {
 
 #[test]
 fn a_child_that_leaves_and_returns_in_one_batch_is_listed_once() -> Result<()> {
-    let mut world = World::new();
-    let [parent, child] = named(&mut world, ["parent", "parent.child"]);
-    world.defer(|commands| {
-        commands.remove(child, (CHILD_OF, parent));
-        commands.add(child, (CHILD_OF, parent));
-    })?;
-    assert!(world.children(parent).eq([child]));
-    assert_eq!((world.lookup("parent.child"), world.lookup("child")), (Some(child), None));
-    Ok(())
+    in_each_storage(|world| {
+        let [parent, child] = named(world, ["parent", "parent.child"]);
+        world.add(parent, motes_core::builtin::ORDERED_CHILDREN)?;
+        world.set(child, Hull(1))?;
+        world.defer(|commands| {
+            commands.remove(child, (CHILD_OF, parent));
+            commands.add(child, (CHILD_OF, parent));
+        })?;
+        assert!(world.children(parent).eq([child]));
+        assert_eq!((world.lookup("parent.child"), world.lookup("child")), (Some(child), None));
+        Ok(())
+    })
 }
 
 #[test]

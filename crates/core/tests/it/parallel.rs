@@ -74,8 +74,9 @@ fn each_row_is_visited_once() -> Result<()> {
 
 #[test]
 fn pending_handles_serve_as_source_and_target() -> Result<()> {
-    let pairs = with_any_threads(|| {
-        let mut world = fleet(&[])?;
+    fn linked(storage: &[Trait]) -> Result<Vec<(Entity, Entity)>> {
+        let mut world = fleet(storage)?;
+        give_traits::<Speed>(&mut world, storage)?;
         world.system("").par_each(|hull: &Hull, mut commands: Commands| {
             let (first, second) = (commands.spawn(()), commands.spawn(Speed(hull.0)));
             commands.set_id(first, (id::<Speed>(), second), Speed(hull.0));
@@ -87,8 +88,10 @@ fn pending_handles_serve_as_source_and_target() -> Result<()> {
             (first, second)
         };
         Ok(world.owners(id::<Speed>()).into_iter().map(pair).collect::<Vec<_>>())
-    })?;
-    assert_eq!(pairs.len(), SHIPS as usize);
+    }
+    let storages =
+        || Ok([linked(&[])?, linked(&[Trait::Sparse])?, linked(&[Trait::DontFragment])?]);
+    assert_eq!(with_any_threads(storages)?.map(|pairs| pairs.len()), [SHIPS as usize; 3]);
     Ok(())
 }
 

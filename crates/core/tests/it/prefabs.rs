@@ -112,32 +112,37 @@ fn children_are_prefabs_below_a_prefab_but_not_below_an_instance() -> Result<()>
 
 #[test]
 fn copies_keep_their_names_and_order_whatever_their_bases() -> Result<()> {
-    let mut world = World::new();
-    let [label, icon, menu, _] = named(&mut world, ["label", "icon", "menu", "icon.glyph"]);
-    world.add(icon, PREFAB)?;
-    world.add(menu, PREFAB)?;
-    for (name, base) in [("title", label), ("logo", icon), ("footer", label)] {
-        world.spawn_with(&Spawn::new().parent(menu).name(name).base(base), ())?;
-    }
-    let main = instance_of(&mut world, menu, "main")?;
-    let copies = paths(&world, world.descendants(main, motes_core::builtin::CHILD_OF));
-    assert_eq!(copies, ["main.title", "main.logo", "main.footer", "main.logo.glyph"]);
-    assert_eq!(world.target(world.lookup("main.logo").unwrap(), IS_A), Some(icon));
-    Ok(())
+    in_each_storage(|world| {
+        let [label, icon, menu, _] = named(world, ["label", "icon", "menu", "icon.glyph"]);
+        world.set(label, Hull(1))?;
+        world.set(icon, (Prefab, Speed(1)))?;
+        world.add(menu, PREFAB)?;
+        for (name, base) in [("title", label), ("logo", icon), ("footer", label)] {
+            world.spawn_with(&Spawn::new().parent(menu).name(name).base(base), ())?;
+        }
+        let main = instance_of(world, menu, "main")?;
+        let copies = paths(world, world.descendants(main, motes_core::builtin::CHILD_OF));
+        assert_eq!(copies, ["main.title", "main.logo", "main.footer", "main.logo.glyph"]);
+        assert_eq!(world.target(world.lookup("main.logo").unwrap(), IS_A), Some(icon));
+        Ok(())
+    })
 }
 
 #[test]
 fn a_prefab_on_reused_handles_gives_only_its_own_children() -> Result<()> {
-    let mut world = World::new();
-    let [first, _] = named(&mut world, ["first", "first.old"]);
-    world.add(first, PREFAB)?;
-    let gone = instance_of(&mut world, first, "")?;
-    world.despawn(gone)?;
-    let [second, ..] = named(&mut world, ["second", "second.a", "second.b"]);
-    world.add(second, PREFAB)?;
-    let ship = instance_of(&mut world, second, "ship")?;
-    assert_eq!(paths(&world, world.children(ship)), ["ship.a", "ship.b"]);
-    Ok(())
+    in_each_storage(|world| {
+        let [first, old] = named(world, ["first", "first.old"]);
+        world.set(old, cargo(1))?;
+        world.add(first, PREFAB)?;
+        let gone = instance_of(world, first, "")?;
+        world.despawn(gone)?;
+        let [second, ..] = named(world, ["second", "second.a", "second.b"]);
+        world.add(second, PREFAB)?;
+        let ship = instance_of(world, second, "ship")?;
+        assert_eq!(paths(world, world.children(ship)), ["ship.a", "ship.b"]);
+        assert_eq!(world.count(id::<Cargo>()), 1);
+        Ok(())
+    })
 }
 
 #[test]

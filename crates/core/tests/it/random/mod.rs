@@ -11,3 +11,6 @@ mod probe;
 mod question;
 mod run;
 mod schema;
+#[cfg(feature = "threads")]
+mod threads;
+mod watching;

@@ -37,6 +37,10 @@ pub(super) struct Script {
     pub(super) random: Random,
     pub(super) model: Model,
     pub(super) handles: Handles,
+    /// The operation of the last step, unless that queued some.
+    pub(super) last: Option<Operation>,
+    /// Each queued operation is applied before the next is queued.
+    pub(super) splits_queues: bool,
     history: Rc<History>,
 }
 
@@ -60,7 +64,14 @@ impl Run {
         let ledger = setup.listens.then(|| Ledger::attach(&mut world, &definitions));
         let handles = Handles((0..).zip(definitions).collect());
         let (random, model) = (Random(setup.seed), Model::default());
-        let script = Script { random, model, handles, history: Rc::default() };
+        let script = Script {
+            random,
+            model,
+            handles,
+            last: None,
+            splits_queues: false,
+            history: Rc::default(),
+        };
         Self { setup, world, script, ledger }
     }
 
@@ -69,14 +80,15 @@ impl Run {
         let Self { world, script, .. } = self;
         if script.random.one_in(5) {
             let count = 1 + script.random.below(6);
-            let record = |commands: &mut motes_core::Commands<'_>| {
-                for _ in 0..count {
+            let (queues, each) = if script.splits_queues { (count, 1) } else { (1, count) };
+            let mut record = |commands: &mut motes_core::Commands<'_>| {
+                for _ in 0..each {
                     script.play(true, |handles, operation, _| {
                         driver::queue(commands, handles, operation)
                     });
                 }
             };
-            world.defer(record).unwrap();
+            (0..queues).for_each(|_| world.defer(&mut record).unwrap());
         } else {
             script.play(false, |handles, operation, is_allowed| {
                 let outcome = driver::call(world, handles, operation);
@@ -102,6 +114,7 @@ impl Script {
             }
             _ => operation,
         });
+        self.last = Some(operation).filter(|_| !queued && outcome.is_ok());
         if outcome != Err(Refusal::Open) {
             let line = format!("{operation:?}, queued: {queued}, key {first}: {outcome:?}");
             self.history.0.borrow_mut().push(line);
