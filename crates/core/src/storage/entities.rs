@@ -92,7 +92,11 @@ impl Records {
 
     /// Occupies simulated indices that were never used, for consecutive rows.
     pub(super) fn occupy_fresh(&mut self, indices: std::ops::Range<u32>, first: Location) {
-        assert!(self.0[0].len() <= indices.start as usize, "fresh indices are taken");
+        if indices.is_empty() {
+            return;
+        }
+        let mut beyond = self.0[0].iter().skip(indices.start as usize);
+        assert!(beyond.all(|it| it.generation == VACANT.generation), "fresh indices are taken");
         self.0[0].resize(indices.start as usize, VACANT);
         let rows = first.row..first.row + indices.len() as u32;
         self.0[0].extend(rows.map(|row| Record { generation: 0, at: Location { row, ..first } }));

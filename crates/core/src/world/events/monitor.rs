@@ -3,8 +3,8 @@
 use super::On;
 use super::event::Occurrence;
 use super::watch::{View, Watcher, addressed};
+use crate::builtin::is_wildcard;
 use crate::query::{Concern, Hit};
-use crate::world::is_pattern;
 use crate::{Entity, Id, World};
 
 impl World {
@@ -22,7 +22,7 @@ impl World {
         }
         // The next pair decides. Typed fields can't wait for it, since they would be gone by then.
         let is_replaced = self.listeners.round.replacing == cause.entity;
-        if is_replaced && is_pattern(concern.pattern) && !it.wanted.is_typed {
+        if is_replaced && concern.pattern.target().is_some_and(is_wildcard) && !it.wanted.is_typed {
             return;
         }
         if it.members.contains(&candidate)

@@ -117,7 +117,10 @@ impl World {
                 let candidate =
                     if it.probe.is_about_entities() { what.entity } else { Entity::NULL };
                 let is_about = what.id == Id::NULL
-                    || it.concerns.iter().any(|it| !it.is_link && fits(what.id, it.pattern));
+                    || it
+                        .concerns
+                        .iter()
+                        .any(|it| !it.is_link && !it.is_filter && fits(what.id, it.pattern));
                 if !it.sees(world, candidate) {
                 } else if it.probe.terms().is_empty() && !it.wanted.is_typed {
                     goes_on &= world.deliver(it, what, None);

@@ -37,6 +37,9 @@ impl Wanted {
         let (adds, sets, removals) = if self.is_monitor {
             let due = if concern.reads_value { Due::all() } else { Due::ARRIVED | Due::SWITCHED };
             (false, Some(due), true)
+        } else if concern.is_filter {
+            // It is never due, but its arrival is noted, so that a `!` term knows what matched before.
+            (false, remove.then_some(Due::empty()), false)
         } else if concern.is_negative {
             (false, remove.then_some(Due::ARRIVED), add || set)
         } else {
@@ -98,9 +101,10 @@ impl World {
         std::mem::take(&mut it.lists).into_iter().for_each(|list| self.unlisten(list, it.slot));
         it.concerns = it.probe.concerns(&self.store);
         it.is_plain = it.probe.is_plain() && !it.wanted.is_monitor && !it.wanted.is_typed;
-        match it.wanted.is_monitor {
-            true => it.concerns.extend(it.probe.side_concerns()),
-            false => it.concerns.retain(|concern| !concern.is_filter),
+        if it.wanted.is_monitor {
+            it.concerns.extend(it.probe.side_concerns());
+        } else if !it.concerns.iter().any(|concern| concern.is_negative && !concern.is_filter) {
+            it.concerns.retain(|concern| !concern.is_filter);
         }
         it.concerns.truncate(u16::MAX.into());
         for at in 0..it.concerns.len() {

@@ -31,6 +31,16 @@ impl Setup {
     }
 }
 
+/// How a step queues its operations.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Queues {
+    Any,
+    /// Only the first may spawn, so that queuing changes no handle.
+    SpawnFirst,
+    /// The same operations, but each is applied before the next is queued.
+    Split,
+}
+
 /// All of a run but its world. With a snapshot, it takes the run back.
 #[derive(Clone)]
 pub(super) struct Script {
@@ -39,8 +49,7 @@ pub(super) struct Script {
     pub(super) handles: Handles,
     /// The operation of the last step, unless that queued some.
     pub(super) last: Option<Operation>,
-    /// Each queued operation is applied before the next is queued.
-    pub(super) splits_queues: bool,
+    pub(super) queues: Queues,
     history: Rc<History>,
 }
 
@@ -69,7 +78,7 @@ impl Run {
             model,
             handles,
             last: None,
-            splits_queues: false,
+            queues: Queues::Any,
             history: Rc::default(),
         };
         Self { setup, world, script, ledger }
@@ -80,17 +89,20 @@ impl Run {
         let Self { world, script, .. } = self;
         if script.random.one_in(5) {
             let count = 1 + script.random.below(6);
-            let (queues, each) = if script.splits_queues { (count, 1) } else { (1, count) };
+            let (queues, each) =
+                if script.queues == Queues::Split { (count, 1) } else { (1, count) };
+            let mut may_spawn = true;
             let mut record = |commands: &mut motes_core::Commands<'_>| {
                 for _ in 0..each {
-                    script.play(true, |handles, operation, _| {
+                    script.play((true, may_spawn), |handles, operation, _| {
                         driver::queue(commands, handles, operation)
                     });
+                    may_spawn = script.queues == Queues::Any;
                 }
             };
             (0..queues).for_each(|_| world.defer(&mut record).unwrap());
         } else {
-            script.play(false, |handles, operation, is_allowed| {
+            script.play((false, true), |handles, operation, is_allowed| {
                 let outcome = driver::call(world, handles, operation);
                 assert_eq!(outcome.is_ok(), is_allowed, "{outcome:?}");
                 outcome.unwrap_or_default()
@@ -102,9 +114,16 @@ impl Run {
 
 impl Script {
     /// Chooses an operation, and hands it to the model and then to `act`.
-    fn play(&mut self, queued: bool, act: impl FnOnce(&Handles, Operation, bool) -> Vec<Entity>) {
+    fn play(
+        &mut self,
+        (queued, may_spawn): (bool, bool),
+        act: impl FnOnce(&Handles, Operation, bool) -> Vec<Entity>,
+    ) {
         let known = self.handles.0.range(FIRST_SPAWNED..).map(|(&key, _)| key).collect();
         let operation = Chooser { random: &mut self.random, model: &self.model, known }.operation();
+        if !may_spawn && matches!(operation, Operation::Spawn { .. } | Operation::SpawnBatch(..)) {
+            return;
+        }
         let first = self.model.next_key();
         let outcome = self.model.apply(match operation {
             Operation::Add(child, Item { first: CHILD_OF, target: Some(parent), .. })

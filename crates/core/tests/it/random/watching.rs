@@ -1,10 +1,9 @@
 //! Observers and monitors of random queries hear what the model says, in its order.
 
-use super::compare::sorted;
 use super::model::{Item, Model};
 use super::operation::Operation;
 use super::question::{Answer, Operator, Question, answer};
-use super::run::{Run, Setup};
+use super::run::{Queues, Run, Setup};
 use super::schema::*;
 use crate::support::{Log, Random};
 use motes_core::{Entity, Event, On, Trait};
@@ -206,7 +205,9 @@ fn monitors_know_who_matches_after_any_step_or_restore() {
                     (audience.answers(&run.script.model, number), &run.script.handles);
                 results.into_iter().map(move |result| (number, handles.of(result.0)))
             });
-            assert_eq!(members, matching.collect(), "{:#?}", audience.queries);
+            let matching: BTreeSet<_> = matching.collect();
+            let wrong = members.symmetric_difference(&matching).next();
+            assert!(wrong.is_none(), "{wrong:?} {:?}", wrong.map(|it| &audience.queries[it.0]));
         }
     }
 }
@@ -214,23 +215,16 @@ fn monitors_know_who_matches_after_any_step_or_restore() {
 #[test]
 fn queued_operations_send_what_they_would_one_by_one() {
     for setup in Setup::each(2) {
-        let mut twins = [true, false].map(|queues| {
+        let mut twins = [Queues::SpawnFirst, Queues::Split].map(|queues| {
             let (mut run, mut random) = crowded(setup);
             let audiences = [true, false].map(|it| Audience::new(&mut run, &mut random, it));
-            run.script.splits_queues = !queues;
+            run.script.queues = queues;
             (run, audiences)
         });
         for _ in 0..150 {
-            // A queue takes its handles early, so the twins know their entities by key. Handles order the
-            // tables of a partition, and so the entities that one event reaches.
             let [queued, single] = twins.each_mut().map(|(run, audiences)| {
                 run.step();
-                let key =
-                    |entity| run.script.handles.0.iter().find(|it| *it.1 == entity).map(|it| *it.0);
-                audiences.each_ref().map(|audience| {
-                    let heard = audience.log.take().into_iter();
-                    sorted(heard.map(|(by, kind, entity)| (by, rank(kind), key(entity))))
-                })
+                audiences.each_ref().map(|audience| audience.log.take())
             });
             assert_eq!(queued, single);
         }
