@@ -54,10 +54,14 @@ impl fmt::Display for Error {
     }
 }
 
-// The message, because this is what a `main` that returns an error prints.
+// The message, because this is what a `main` that returns an error prints. A name in it must not
+// steer the terminal.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
+        self.0.1.chars().try_for_each(|c| match c.is_control() && c != '\n' {
+            true => write!(f, "{}", c.escape_default()),
+            false => write!(f, "{c}"),
+        })
     }
 }
 

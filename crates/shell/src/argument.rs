@@ -59,6 +59,11 @@ fn check_count(command: &str, params: &[Param], count: usize) -> Result<()> {
 /// A path is tried before an expression, so that each path that the shell prints can be typed back
 /// in, whatever its names hold.
 fn value(world: &mut World, scope: Entity, text: &str, ty: &Type) -> Result<Value> {
+    let at_path = |world: &World, scope, text| {
+        Ok::<_, Error>(
+            at_path(world, scope, text)?.filter(|&found| !is_reference(world, found, text)),
+        )
+    };
     let scalar = match ty.kind() {
         Kind::Primitive(Primitive::String) => Some(Scalar::Str(Some(text))),
         Kind::Primitive(Primitive::Entity) => at_path(world, scope, text)?.map(Scalar::Entity),
@@ -74,6 +79,12 @@ fn value(world: &mut World, scope: Entity, text: &str, ty: &Type) -> Result<Valu
         let pair = ty.is::<Id>().then(|| pair_of_paths(world, scope, text)).flatten();
         pair.map(Value::reflect).ok_or(error)
     })
+}
+
+/// A variable that holds an entity or an id stands for that, unless a relative path names it.
+fn is_reference(world: &World, entity: Entity, text: &str) -> bool {
+    let refers = |value: Value| value.ty().is::<Entity>() || value.ty().is::<Id>();
+    !text.starts_with(['.', '#']) && world.variable(entity).is_some_and(refers)
 }
 
 /// A relative path must lead somewhere; any other text may still be an expression.

@@ -1,6 +1,9 @@
 //! The files that commands may write, which the host supplies.
 
 use crate::ResourceStorage;
+use motes_core::{Entity, World, id};
+use motes_script::{Script, Scripts};
+use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
 
@@ -22,3 +25,23 @@ pub trait Files: Send {
 
 #[derive(Default)]
 pub(crate) struct Supplied(pub(crate) Option<Box<dyn Files>>);
+
+/// The files that commands have loaded, as through an edit that adds an `include`.
+#[derive(Default)]
+struct Untrusted(BTreeSet<String>);
+
+/// Runs a command, and remembers the files of the scripts that it brings.
+pub(crate) fn noting_loads<T>(world: &mut World, command: impl FnOnce(&mut World) -> T) -> T {
+    let before: BTreeSet<Entity> = world.owners(id::<Script>()).into_iter().collect();
+    let result = command(world);
+    for script in world.owners(id::<Script>()).into_iter().filter(|it| !before.contains(it)) {
+        let file = world.script_file(script).map(str::to_owned);
+        world.state_mut::<Untrusted>().0.extend(file);
+    }
+    result
+}
+
+/// Whether it was the application that chose a script's file, which may then be anywhere.
+pub(crate) fn is_trusted(world: &World, file: &str) -> bool {
+    world.state::<Untrusted>().is_none_or(|untrusted| !untrusted.0.contains(file))
+}

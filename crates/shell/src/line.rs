@@ -1,10 +1,11 @@
 //! Running a command line.
 
 use crate::module::Command;
-use crate::{HistoryEntry, Output, argument, fail, session};
+use crate::{HistoryEntry, Output, argument, fail, files, session};
 use motes_core::{Entity, Error, ErrorKind, Result, World};
 use motes_script::Scripts;
 use motes_syntax::command::{self, Word};
+use motes_syntax::printable;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// What a line gave.
@@ -15,7 +16,8 @@ pub struct Reply {
     /// One entry for each command that ran; `None` if it returned nothing, or failed. Only
     /// an edit that leaves its script broken has both a result and an error.
     pub results: Vec<Option<Output>>,
-    /// Why the last command failed. It is empty if the whole line ran.
+    /// Why the last command failed. It is empty if the whole line ran. Control characters are
+    /// written as escapes.
     pub errors: Vec<String>,
 }
 
@@ -26,8 +28,16 @@ impl Reply {
     }
 
     fn refusal(mut self, message: impl ToString) -> Self {
-        self.errors.push(message.to_string());
+        self.errors.push(harmless(&message.to_string()));
         self
+    }
+}
+
+/// A message without control characters, but for the line breaks around an excerpt of a script.
+fn harmless(message: &str) -> String {
+    match message.contains(" |\n") {
+        true => message.split('\n').map(printable).collect::<Vec<_>>().join("\n"),
+        false => printable(message).into_owned(),
     }
 }
 
@@ -79,7 +89,7 @@ fn run_recorded(
             command: command.text.to_owned(),
             scope,
             result: output.clone(),
-            errors: error.iter().map(ToString::to_string).collect(),
+            errors: error.iter().map(|error| harmless(&error.to_string())).collect(),
         });
     }
     Ok((output, error))
@@ -96,7 +106,9 @@ fn attempt(
         if let Err(error) = world.step_scripts() {
             world.report(error);
         }
-        motes_script::provisionally(world, |world| execute(world, session, name, words))
+        motes_script::provisionally(world, |world| {
+            files::noting_loads(world, |world| execute(world, session, name, words))
+        })
     })
 }
 

@@ -68,6 +68,8 @@ fn file_names_stay_inside_the_working_directory() {
     {
         std::os::unix::fs::symlink(&target, folder.0.path().join("link.flecs")).unwrap();
         std::os::unix::fs::symlink(&outside.0, folder.0.path().join("door")).unwrap();
+        run(r#"script_write t "include link"; script_save link\.flecs"#).failed(1, &["outside"]);
+        run("script_save s .flecs").failed(1, &["scene.flecs"]);
         run("script_save s link.flecs").failed(1, &["outside"]);
         run("script_save s door/new.flecs").failed(1, &["outside"]);
     }

@@ -69,6 +69,10 @@ fn new(world: &mut World, arguments: &Arguments<'_>) -> Result<Entity> {
 fn mv(world: &mut World, arguments: &Arguments<'_>) -> Result<Entity> {
     let entity = not_built_in(world, arguments.entity(world, 0)?)?;
     let (parent, name) = place(world, Entity::NULL, arguments.text(1))?;
+    if parent == entity || world.ancestors(parent, builtin::CHILD_OF).any(|above| above == entity) {
+        let (from, to) = (world.path(entity), arguments.text(1));
+        return fail(ErrorKind::Cycle, format!("{from} can't move to {to}: that would be a cycle"));
+    }
     world.move_to(entity, parent, &name).map(|()| entity)
 }
 

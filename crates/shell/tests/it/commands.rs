@@ -137,3 +137,16 @@ fn help_describes_each_command_and_parameter() {
         assert!(described.all(|item| item["brief"].is_string()), "{command}");
     }
 }
+
+#[test]
+fn a_variable_that_holds_an_entity_stands_for_it() {
+    let variables = "export const flagship = harbour.tug\nexport const place = Spot\n";
+    let mut console = Console::on(&[crate::HARBOUR, variables].concat());
+    assert_eq!(console.run("get flagship place"), json!({"Spot": {"x": 1, "y": 2}}));
+    assert_eq!(console.run("cd ./flagship"), "flagship");
+}
+
+#[test]
+fn a_move_into_itself_is_refused_under_the_old_name() {
+    Console::new().refuses("mv harbour harbour.tug.hold", "harbour can't move to harbour.tug.hold");
+}

@@ -110,3 +110,16 @@ fn the_roots_are_right_after_any_change() {
         assert!(world.children(Entity::NULL).eq(roots));
     }
 }
+
+#[test]
+fn messages_hold_no_control_characters() {
+    let mut console = Console::new();
+    let name = "a\n\u{1b}[2J\u{9b}";
+    console.run(&format!("new ```{name}```"));
+    for command in ["new", "", "cd roads; script_read", "frob; cat", "mv roads"] {
+        let reply = console.world.run_line(console.session, &format!("{command} ```{name}```"));
+        assert!(!reply.errors[0].contains(char::is_control), "{reply:?}");
+    }
+    let error = console.world.spawn_with(&Spawn::new().name(name), ()).unwrap_err();
+    assert!(!format!("{error:?}").contains(['\u{1b}', '\u{9b}']));
+}

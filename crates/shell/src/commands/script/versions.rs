@@ -7,7 +7,7 @@ use motes_core::{Entity, Error, ErrorKind, Result, Text, Type, World};
 use motes_script::Scripts;
 use std::path::{Component, Path};
 
-const EXTENSION: &str = ".flecs";
+const EXTENSION: &str = "flecs";
 
 pub(super) fn commands() -> Table {
     let undo = action(|world, arguments| world.undo_script(subject(world, arguments)?.0));
@@ -28,7 +28,8 @@ fn save(world: &mut World, arguments: &Arguments<'_>) -> Result<()> {
     let own = world.script_file(entity);
     let file = match (arguments.has(1).then(|| arguments.text(1)), own) {
         (Some(name), _) if own != Some(name) => locate(files, name)?,
-        (_, Some(own)) => own.to_owned(),
+        (_, Some(own)) if crate::files::is_trusted(world, own) => own.to_owned(),
+        (_, Some(own)) => locate(files, own).map(|_| own.to_owned())?,
         (_, None) => {
             return fail(
                 ErrorKind::Missing,
@@ -46,8 +47,8 @@ fn save(world: &mut World, arguments: &Arguments<'_>) -> Result<()> {
 
 fn locate(files: &dyn Files, name: &str) -> Result<String> {
     let refusal = |why| Error::new(ErrorKind::Forbidden, format!("can't write {name}: {why}"));
-    if !name.ends_with(EXTENSION) {
-        return Err(refusal(format!("the name of a script's file ends in {EXTENSION}")));
+    if Path::new(name).extension().is_none_or(|extension| extension != EXTENSION) {
+        return Err(refusal(format!("the name of a script's file is like scene.{EXTENSION}")));
     }
     files.locate(name).map_err(|error| refusal(error.to_string()))
 }
