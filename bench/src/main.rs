@@ -7,6 +7,7 @@ mod peer;
 mod peers;
 mod queries;
 mod scripts;
+mod shell;
 mod workloads;
 
 use std::time::Instant;
@@ -28,7 +29,7 @@ fn main() {
 
     println!("| workload | {} |", PEERS.join(" | "));
     println!("|---|{}", "--:|".repeat(PEERS.len()));
-    for row @ (name, _) in ROWS.iter().chain(queries::ROWS) {
+    for row @ (name, _) in ROWS.iter().chain(queries::ROWS).chain(shell::ROWS) {
         if filters.is_empty() || filters.iter().any(|part| name.contains(part)) {
             println!("| {name} | {} |", measure(row, seconds).map(cell).join(" | "));
         }
