@@ -35,11 +35,13 @@ fn check_transcripts(page: &str) {
 }
 
 #[test]
-fn each_command_is_on_the_page() {
+fn each_command_is_on_a_page() {
     let help = Folder::new().run(&["run", "-c", "help"]).succeeded();
+    let docs = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs")).unwrap();
+    let pages: String = docs.flat_map(|page| std::fs::read_to_string(page?.path())).collect();
     for command in serde_json::from_str::<Vec<serde_json::Value>>(&help).unwrap() {
         let name = command["name"].as_str().unwrap();
         let row = format!("| `{name}");
-        assert!(PAGE.contains(&row) || EDITING.contains(&row), "{name}");
+        assert!(pages.contains(&row), "{name}");
     }
 }

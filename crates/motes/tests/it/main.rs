@@ -2,6 +2,8 @@
 
 #![cfg(feature = "script")]
 
+#[cfg(feature = "shell")]
+mod resources;
 #[cfg(feature = "watch")]
 mod watch;
 
