@@ -1,82 +1,161 @@
-//! From typed values to plain ones, and back.
+//! The plain form of typed values: through reflection, or through a codec.
 
-use super::Plain;
-use crate::{
-    Error, ErrorKind, Kind, Primitive, Result, Scalar, Type, Value, ValueMut, ValueRef, World,
-};
+use super::convert::Converter;
+use super::scalars::widen;
+use super::{Form, Plain, deeper};
+use crate::{Component, Error, ErrorKind, Kind, Result, Scalar, Type, Value, ValueRef, World};
 
-impl World {
-    /// The plain form of a value. Fails, naming the type, if it has no reflection and no codec.
-    pub fn to_plain(&self, value: ValueRef<'_>) -> Result<Plain> {
-        Ok(match (value.scalar(), value.ty().kind()) {
-            (Some(Scalar::Bool(truth)), _) => truth.into(),
-            (Some(Scalar::Char(letter)), _) => letter.to_string().into(),
-            (Some(Scalar::Int(number)), _) => number.into(),
-            (Some(Scalar::Float(number)), _) => number.into(),
-            (Some(Scalar::Str(text)), _) => text.into(),
-            (Some(Scalar::Entity(entity)), _) => entity.into(),
-            (Some(Scalar::Id(id)), _) => id.into(),
-            (_, Kind::Struct { .. }) => {
-                let field = |(member, part): (&crate::Member, _)| {
-                    Ok((member.name().to_owned().into(), self.to_plain(part)?))
-                };
-                Plain::Record(value.members().map(field).collect::<Result<_>>()?)
-            }
-            (_, Kind::Array { .. } | Kind::Vector { .. }) => Plain::List(
-                value.elements().map(|part| self.to_plain(part)).collect::<Result<_>>()?,
-            ),
-            (_, Kind::Map { .. }) => {
-                let entry = |(key, part)| Ok((self.to_plain(key)?, self.to_plain(part)?));
-                Plain::Map(value.entries().map(entry).collect::<Result<_>>()?)
-            }
-            _ => return Err(unstorable(value.ty())),
-        })
+type Encode = dyn Fn(ValueRef<'_>, &World) -> Result<Plain> + Send + Sync;
+type Decode = dyn Fn(&Plain, u32, &World) -> Result<Value> + Send + Sync;
+
+pub(crate) struct Codec {
+    name: String,
+    version: u32,
+    encode: Box<Encode>,
+    decode: Box<Decode>,
+}
+
+/// The name under which what a codec gave is a [`Plain::Named`].
+pub(super) fn label(name: &str, version: u32) -> String {
+    format!("{name}@{version}")
+}
+
+impl Codec {
+    pub(super) fn form(&self) -> Form {
+        Form::Coded(self.name.clone(), self.version)
     }
 
-    /// The value of `ty` that has this plain form. Members that it lacks get their defaults.
-    pub fn from_plain(&self, plain: &Plain, ty: &Type) -> Result<Value> {
-        let mut value = Value::default_of(ty)?;
-        self.fill(value.as_mut(), plain).map(|()| value)
+    pub(super) fn encode(&self, value: ValueRef<'_>, world: &World) -> Result<Plain> {
+        (self.encode)(value, world).map_err(|error| self.blame(&error))
     }
 
-    fn fill(&self, mut value: ValueMut<'_>, plain: &Plain) -> Result<()> {
-        match (value.ty().kind(), plain) {
-            (Kind::Unreflected, _) => Err(unstorable(value.ty())),
-            (Kind::Primitive(Primitive::Char), Plain::Text(text)) => {
-                let letter = text.parse().map_err(|_| plain.unexpected("one character"))?;
-                value.set_scalar(Scalar::Char(letter))
+    /// Decodes what this version of it gave.
+    pub(super) fn decode_own(&self, plain: &Plain, world: &World) -> Result<Value> {
+        (self.decode)(plain, self.version, world).map_err(|error| self.blame(&error))
+    }
+
+    /// Decodes a value with a [`label`].
+    pub(super) fn decode(&self, plain: &Plain, world: &World) -> Result<Value> {
+        let Plain::Named(named) = plain else {
+            return Err(self.blame(&plain.unexpected("a value of its own")));
+        };
+        let version =
+            named.0.strip_prefix(&self.name).and_then(|rest| rest.strip_prefix('@')?.parse().ok());
+        match version.filter(|&version| version <= self.version) {
+            Some(version) => {
+                (self.decode)(&named.1, version, world).map_err(|error| self.blame(&error))
             }
-            (_, Plain::Null) => value.set_scalar(Scalar::Str(None)),
-            (_, &Plain::Bool(truth)) => value.set_scalar(Scalar::Bool(truth)),
-            (_, &Plain::Int(number)) => value.set_scalar(Scalar::Int(number)),
-            (_, &Plain::Float(number)) => value.set_scalar(Scalar::Float(number)),
-            (_, Plain::Text(text)) => value.set_scalar(Scalar::Str(Some(text))),
-            (_, &Plain::Entity(entity)) => value.set_scalar(Scalar::Entity(entity)),
-            (_, &Plain::Id(id)) => value.set_scalar(Scalar::Id(id)),
-            (Kind::Struct { .. }, Plain::Record(fields)) => {
-                fields.iter().try_for_each(|(name, part)| {
-                    value.reborrow().member(name).map_or(Ok(()), |member| self.fill(member, part))
-                })
+            None => {
+                let message = format!(
+                    "the codec {} can't read what {} wrote",
+                    label(&self.name, self.version),
+                    named.0
+                );
+                Err(Error::new(ErrorKind::Type, message))
             }
-            (kind @ (Kind::Array { .. } | Kind::Vector { .. }), Plain::List(items)) => {
-                if matches!(kind, Kind::Vector { .. }) {
-                    value.resize(items.len())?;
-                }
-                (0..)
-                    .zip(items)
-                    .try_for_each(|(i, item)| self.fill(value.reborrow().element(i)?, item))
-            }
-            (Kind::Map { key, .. }, Plain::Map(entries)) => {
-                entries.iter().try_for_each(|(k, part)| {
-                    self.fill(value.reborrow().entry(self.from_plain(k, key)?.as_ref())?, part)
-                })
-            }
-            _ => Err(plain.unexpected(value.ty().name())),
         }
+    }
+
+    fn blame(&self, error: &Error) -> Error {
+        Error::new(error.kind(), format!("the codec {}: {error}", self.name))
     }
 }
 
-fn unstorable(ty: &Type) -> Error {
-    let advice = "derive `Reflect` for it, register a codec, or mark it `Local`";
-    Error::new(ErrorKind::Type, format!("{ty} can't be saved: {advice}"))
+impl World {
+    /// Lets saves and digests hold a component that has no reflection. `name` never changes, and
+    /// `decode` is told the `version`, this one or an earlier, that encoded its value.
+    ///
+    /// Both get the world for its definitions. While decoding, its simulation is still the old one.
+    ///
+    /// Fails if the type has reflection.
+    pub fn register_codec<C: Component + Clone>(
+        &mut self,
+        name: &str,
+        version: u32,
+        encode: impl Fn(&C, &World) -> Result<Plain> + Send + Sync + 'static,
+        decode: impl Fn(&Plain, u32, &World) -> Result<C> + Send + Sync + 'static,
+    ) -> Result<()> {
+        let ty = C::descriptor();
+        if ty.is_reflected() {
+            return Err(Error::new(
+                ErrorKind::Type,
+                format!("{ty} has reflection, so it takes no codec"),
+            ));
+        }
+        self.component::<C>()?;
+        let codec = Codec {
+            name: name.to_owned(),
+            version,
+            encode: Box::new(move |value, world| {
+                encode(value.downcast().expect("it is a `C`"), world)
+            }),
+            decode: Box::new(move |plain, version, world| {
+                decode(plain, version, world).map(Value::new)
+            }),
+        };
+        self.persisted.codecs.insert(ty, codec);
+        Ok(())
+    }
+
+    pub(super) fn codec_of(&self, ty: &Type) -> Result<&Codec> {
+        self.persisted.codecs.get(ty).ok_or_else(|| {
+            let advice = "derive `Reflect` for it, register a codec, or mark it `Local`";
+            Error::new(ErrorKind::Type, format!("{ty} can't be saved: {advice}"))
+        })
+    }
+
+    /// The plain form of a value. Fails, naming the type, if it has no reflection and no codec.
+    pub fn to_plain(&self, value: ValueRef<'_>) -> Result<Plain> {
+        self.plain_at(value, 0)
+    }
+
+    fn plain_at(&self, value: ValueRef<'_>, depth: usize) -> Result<Plain> {
+        let part = |part: ValueRef<'_>| self.plain_at(part, deeper(depth)?);
+        let record = || {
+            let fields = value
+                .members()
+                .map(|(member, it)| Ok((member.name().to_owned().into(), part(it)?)));
+            fields.collect::<Result<_>>().map(Plain::Record)
+        };
+        Ok(match (value.ty().kind(), value.scalar()) {
+            (
+                kind @ (Kind::Enum { constants, .. } | Kind::Bitmask { constants, .. }),
+                Some(Scalar::Int(number)),
+            ) => {
+                let constants =
+                    constants.iter().map(|constant| (constant.name(), constant.value()));
+                Plain::constant(number, constants, matches!(kind, Kind::Bitmask { .. }))
+            }
+            (_, Some(scalar)) => {
+                value.exact_f32().map_or(scalar.into(), |float| widen(float).into())
+            }
+            (Kind::Struct { .. }, _) => record()?,
+            (Kind::DataEnum { .. }, _) => {
+                Plain::named(value.variant().expect("it has one").1.name(), record()?)
+            }
+            (Kind::Array { .. } | Kind::Vector { .. }, _) => {
+                Plain::List(value.elements().map(part).collect::<Result<_>>()?)
+            }
+            (Kind::Map { .. }, _) => Plain::Map(
+                value
+                    .entries()
+                    .map(|(key, it)| Ok((part(key)?, part(it)?)))
+                    .collect::<Result<_>>()?,
+            ),
+            (Kind::Option { .. }, _) => {
+                value.some().map(part).transpose()?.map_or(Plain::Null, Plain::some)
+            }
+            (Kind::Opaque { .. }, _) => part(value.to_repr()?.as_ref())?,
+            _ => {
+                let codec = self.codec_of(value.ty())?;
+                Plain::named(label(&codec.name, codec.version), codec.encode(value, self)?)
+            }
+        })
+    }
+
+    /// The value of `ty` that has this plain form, or had it in an earlier version of the type.
+    /// Members are matched by name or former name, and converted. Missing ones get their defaults.
+    pub fn from_plain(&self, plain: &Plain, ty: &Type) -> Result<Value> {
+        Converter { world: self, losses: None }.value(plain, ty, 0)
+    }
 }

@@ -8,7 +8,6 @@ use std::borrow::Cow;
 /// Write each handle as [`Plain::Entity`] or [`Plain::Id`], never as a number: then it follows its
 /// target into an edited level, and a definition is known by its path.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub enum Plain {
     /// Nothing.
     #[default]
@@ -33,6 +32,8 @@ pub enum Plain {
     Record(Vec<(Cow<'static, str>, Plain)>),
     /// Values by key, in order. A key occurs once.
     Map(Vec<(Plain, Plain)>),
+    /// A value with a name: a variant with its members, or a constant with its number.
+    Named(Box<(String, Plain)>),
 }
 
 impl Plain {
@@ -44,6 +45,46 @@ impl Plain {
     /// A record of these fields.
     pub fn record(fields: impl IntoIterator<Item = (&'static str, Plain)>) -> Self {
         Self::Record(fields.into_iter().map(|(name, value)| (name.into(), value)).collect())
+    }
+
+    /// A value with a name.
+    pub fn named(name: impl Into<String>, value: Plain) -> Self {
+        Self::Named(Box::new((name.into(), value)))
+    }
+
+    /// A number of an enum or bitmask, named after its constants if they make it up.
+    pub(super) fn constant<'a>(
+        number: i128,
+        mut constants: impl Iterator<Item = (&'a str, i128)>,
+        is_bitmask: bool,
+    ) -> Self {
+        let name = if is_bitmask {
+            let (names, bits): (Vec<_>, Vec<_>) =
+                constants.filter(|&(_, bits)| bits != 0 && number & bits == bits).unzip();
+            (number != 0 && bits.iter().fold(0, |all, bits| all | bits) == number)
+                .then(|| names.join("|"))
+        } else {
+            constants.find(|constant| constant.1 == number).map(|constant| constant.0.to_owned())
+        };
+        name.map_or(Self::Int(number), |name| Self::named(name, Self::Int(number)))
+    }
+
+    /// This as the content of an option: itself, or named `Some` where it could pass for less.
+    pub fn some(self) -> Self {
+        match &self {
+            Self::Null => Self::named("Some", self),
+            Self::Named(named) if named.0 == "Some" => Self::named("Some", self),
+            _ => self,
+        }
+    }
+
+    /// The content of an option; the inverse of [`Plain::some`].
+    pub fn content(&self) -> Option<&Self> {
+        match self {
+            Self::Null => None,
+            Self::Named(named) if named.0 == "Some" => Some(&named.1),
+            _ => Some(self),
+        }
     }
 
     /// Whether this is [`Plain::Null`].
@@ -62,6 +103,13 @@ impl Plain {
         let found = fields.iter().find(|field| field.0 == name).map(|field| &field.1);
         found
             .ok_or_else(|| Error::new(ErrorKind::Missing, format!("the field `{name}` is missing")))
+    }
+
+    /// A field of a record, to change it.
+    pub fn field_mut(&mut self, name: &str) -> Result<&mut Plain> {
+        self.field(name)?;
+        let Self::Record(fields) = self else { unreachable!("it has a field") };
+        Ok(&mut fields.iter_mut().find(|field| field.0 == name).expect("it was found").1)
     }
 
     /// The items of a list.
@@ -99,6 +147,7 @@ impl Plain {
             Self::List(items) => format!("a list of {}", items.len()),
             Self::Record(_) => "a record".to_owned(),
             Self::Map(_) => "a map".to_owned(),
+            Self::Named(named) => format!("{:?}", named.0),
         };
         Error::new(ErrorKind::Type, format!("expected {wanted}, found {found}"))
     }
@@ -118,6 +167,7 @@ impl PartialEq for Plain {
             (Self::Id(a), Self::Id(b)) => a == b,
             (Self::List(a), Self::List(b)) => a == b,
             (Self::Map(a), Self::Map(b)) => a == b,
+            (Self::Named(a), Self::Named(b)) => a == b,
             (Self::Record(a), Self::Record(b)) => {
                 a.len() == b.len()
                     && a.iter().zip(b).all(|(a, b)| match a.0 == b.0 {
@@ -163,7 +213,7 @@ conversions! {
     i32: "an i32", Int(n) => n.into(), (*n).try_into().ok();
     i64: "an i64", Int(n) => n.into(), (*n).try_into().ok();
     i128: "a whole number", Int(n) => n, Some(*n);
-    f32: "a float", Float(x) => x.into(), Some(*x as f32);
+    f32: "a float", Float(x) => super::scalars::widen(x), Some(super::scalars::narrow(*x));
     f64: "a float", Float(x) => x, Some(*x);
     String: "a string", Text(text) => text, Some(text.clone());
     Entity: "an entity", Entity(entity) => entity, Some(*entity);

@@ -1,8 +1,11 @@
 //! How a module puts state of its own into the simulation.
 
 use super::Plain;
-use crate::{Error, ErrorKind, Result, World};
+use crate::{Error, ErrorKind, Result, Type, World};
 use std::any::Any;
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Mutex;
 
 /// State that a module keeps beside the entities, and that belongs to the simulation all the same:
 /// snapshots, saves and digests hold it. [`World::simulate`] registers it.
@@ -46,6 +49,12 @@ pub trait State: Default + Send + Sync + 'static {
     /// whole from one side. An entry goes if its key holds a dropped entity.
     fn write(&self, world: &World) -> Result<Plain>;
 
+    /// Lets digests do without [`State::write`], which allocates: appends bytes that say as much, and
+    /// returns `true`. They must be the same on every machine, and none for an unused state.
+    fn hash(&self, _bytes: &mut Vec<u8>) -> bool {
+        false
+    }
+
     /// The copy that [`State::write`] gave this for. It comes from a file, so check it: nothing in
     /// it may make the module panic later. The world's simulation is still the old one, and must
     /// stay as it is.
@@ -78,7 +87,12 @@ type AnyCopy = Box<dyn Any + Send + Sync>;
 #[derive(Clone, Copy)]
 struct Entry {
     name: &'static str,
+    version: u32,
     new: fn() -> AnyCopy,
+    write: fn(&AnyCopy, &World) -> Result<Plain>,
+    hash: fn(&AnyCopy, &mut Vec<u8>) -> bool,
+    read: fn(&Plain, &mut Reading<'_>) -> Result<AnyCopy>,
+    reconcile: fn(&mut World) -> Result<()>,
     revision: fn(&World) -> Option<u64>,
     capture: fn(&mut AnyCopy, &World) -> Result<()>,
     check: fn(&AnyCopy, &World) -> Result<()>,
@@ -101,6 +115,44 @@ pub(crate) struct Registry {
     entries: Vec<Entry>,
     /// Counts the calls of [`World::redefine`].
     pub(crate) redefinitions: u64,
+    pub(super) is_redefining: bool,
+    watcher: Option<fn(&mut World, Redefinition)>,
+    pub(super) codecs: foldhash::HashMap<Type, super::codec::Codec>,
+    pub(super) digest: Mutex<Option<super::digest::Cache>>,
+}
+
+/// The two moments at which a [watcher](World::watch_redefinitions) is called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Redefinition {
+    /// Nothing has changed yet.
+    Begins,
+    /// The change is complete.
+    Ended,
+}
+
+/// One of some [`Copies`].
+pub(super) struct Copied<'a> {
+    entry: &'a Entry,
+    copy: &'a AnyCopy,
+    pub(super) stamp: Option<u64>,
+}
+
+impl Copied<'_> {
+    pub(super) fn name(&self) -> &'static str {
+        self.entry.name
+    }
+
+    pub(super) fn version(&self) -> u32 {
+        self.entry.version
+    }
+
+    pub(super) fn write(&self, world: &World) -> Result<Plain> {
+        (self.entry.write)(self.copy, world)
+    }
+
+    pub(super) fn hash(&self, bytes: &mut Vec<u8>) -> bool {
+        (self.entry.hash)(self.copy, bytes)
+    }
 }
 
 /// A copy of each state, with its stamp.
@@ -127,6 +179,11 @@ impl World {
         self.persisted.entries.push(Entry {
             name: S::NAME,
             new: || Box::new(S::default()),
+            version: S::VERSION,
+            write: |copy, world| typed::<S>(copy).write(world),
+            hash: |copy, bytes| typed::<S>(copy).hash(bytes),
+            read: |plain, reading| Ok(Box::new(S::read(plain, reading)?)),
+            reconcile: S::reconcile,
             revision: S::revision,
             capture: |copy, world| {
                 S::capture(copy.downcast_mut().expect("it was made by `new`"), world)
@@ -142,11 +199,79 @@ impl World {
     /// Earlier snapshots become invalid, and saves count what it does as part of the level.
     pub fn redefine<T>(&mut self, edit: impl FnOnce(&mut World) -> T) -> T {
         self.persisted.redefinitions += 1;
-        edit(self)
+        if std::mem::replace(&mut self.persisted.is_redefining, true) {
+            return edit(self);
+        }
+        let result = catch_unwind(AssertUnwindSafe(|| {
+            let watcher = self.persisted.watcher.unwrap_or(|_, _| ());
+            watcher(self, Redefinition::Begins);
+            let result = edit(self);
+            watcher(self, Redefinition::Ended);
+            result
+        }));
+        self.persisted.is_redefining = false;
+        result.unwrap_or_else(|panic| resume_unwind(panic))
+    }
+
+    /// Sets the one function that is called around each outermost [`World::redefine`].
+    pub fn watch_redefinitions(&mut self, watcher: fn(&mut World, Redefinition)) {
+        self.persisted.watcher = Some(watcher);
+    }
+
+    /// Calls each [`State::reconcile`], in the order of their names. Returns the first error.
+    pub fn reconcile_states(&mut self) -> Result<()> {
+        let mut entries = self.persisted.entries.clone();
+        entries.sort_by_key(|entry| entry.name);
+        let outcomes: Vec<_> = entries.iter().map(|entry| (entry.reconcile)(self)).collect();
+        outcomes.into_iter().collect()
     }
 }
 
 impl Copies {
+    pub(super) fn iter<'a>(&'a self, world: &'a World) -> impl Iterator<Item = Copied<'a>> {
+        let all = world.persisted.entries.iter().zip(&self.all);
+        all.map(|(entry, (copy, stamp))| Copied { entry, copy, stamp: *stamp })
+    }
+
+    /// The copies of saved states. It is exact unless there is a place for notes.
+    pub(super) fn read(
+        world: &mut World,
+        mut saved: BTreeMap<String, (u32, Plain)>,
+        notes: Option<&mut Vec<String>>,
+    ) -> Result<Self> {
+        let (is_exact, spare, mut all) = (notes.is_none(), &mut Vec::new(), Vec::new());
+        let notes = notes.unwrap_or(spare);
+        // Reading one state may register another.
+        while let Some(&Entry { name, version: known, new, read, .. }) =
+            world.persisted.entries.get(all.len())
+        {
+            let copy = match saved.remove(name).filter(|state| !state.1.is_null()) {
+                None => Ok(new()),
+                Some((version, _)) if version > known => Err(Error::new(
+                    ErrorKind::Invalid,
+                    format!("its version, {version}, is newer than this game's"),
+                )),
+                Some((version, plain)) => {
+                    read(&plain, &mut Reading { world, version, is_exact, notes })
+                }
+            };
+            all.push((
+                copy.map_err(|error| {
+                    Error::new(error.kind(), format!("the state {name}: {error}"))
+                })?,
+                None,
+            ));
+        }
+        notes.extend(saved.keys().map(|name| format!("the game has no state {name}")));
+        match notes.last().filter(|_| is_exact && !saved.is_empty()) {
+            Some(loss) => Err(Error::new(
+                ErrorKind::Missing,
+                format!("an exact restore is not possible: {loss}"),
+            )),
+            None => Ok(Self { world: world.serial, all }),
+        }
+    }
+
     pub(crate) fn capture(&mut self, world: &World) -> Result<()> {
         if std::mem::replace(&mut self.world, world.serial) != world.serial {
             self.all.clear();

@@ -197,20 +197,18 @@ impl Allocator {
         self.ranges.iter_mut().zip(&other.ranges).for_each(|(ours, theirs)| ours.copy_from(theirs));
     }
 
-    /// The main pool, and then the id ranges.
-    #[allow(dead_code)]
-    pub(crate) fn pools(&self) -> Vec<PoolState> {
-        let state = |pool: &Pool| PoolState {
-            indices: pool.indices.clone(),
-            free: pool.free.clone(),
-            unused: pool.unused().collect(),
-        };
-        [&self.main].into_iter().chain(&self.ranges).map(state).collect()
+    /// The parts of a [`PoolState`], for the main pool and then each id range.
+    pub(crate) fn pools(
+        &self,
+    ) -> impl Iterator<Item = (Range<u32>, &[Entity], impl Iterator<Item = Range<u32>>)> {
+        [&self.main]
+            .into_iter()
+            .chain(&self.ranges)
+            .map(|pool| (pool.indices.clone(), &pool.free[..], pool.unused()))
     }
 
     /// The simulation's allocator with these [pools](Allocator::pools), unless they contradict each other
     /// or offer a `taken` index.
-    #[allow(dead_code)]
     pub(crate) fn from_pools(
         states: Vec<PoolState>,
         taken: impl IntoIterator<Item = u32>,

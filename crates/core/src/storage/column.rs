@@ -274,6 +274,18 @@ impl Values {
         self.len += 1;
     }
 
+    /// # Safety
+    /// The bytes are those of values of the type, which is `Copy` and has a size.
+    pub(super) unsafe fn extend_from_bytes(&mut self, bytes: &[u8]) {
+        let (count, size) = (bytes.len() / self.column.size, self.column.size);
+        self.column.set_capacity(self.column.capacity.max(self.len + count));
+        // SAFETY: the caller's promise, and there is room.
+        unsafe {
+            self.column.cell(self.len).copy_from_nonoverlapping(bytes.as_ptr(), count * size)
+        };
+        self.len += count;
+    }
+
     /// Removes a value, and moves the last one into its place.
     #[inline]
     pub(super) fn swap_remove(&mut self, at: usize, fate: &mut Fate<'_>) {

@@ -1,7 +1,12 @@
 //! A copy of the simulation's part of a store, and putting it back.
 
 mod capture;
+mod draft;
 mod restore;
+mod scene;
+
+pub(crate) use draft::{Character, Draft};
+pub(crate) use scene::{Scene, SideView, TableView};
 
 use super::column::Values;
 use super::entities::Records;
@@ -141,8 +146,8 @@ impl Store {
     }
 
     /// The same for a side store, in the epoch in which it was copied.
-    fn side_may_differ(&self, copy: &SideCopy, era: u64) -> bool {
-        copy.version.is_none_or(|(at, version)| {
+    fn side_may_differ(&self, then: Option<(InfoIdx, u64)>, era: u64) -> bool {
+        then.is_none_or(|(at, version)| {
             let hides = |ty: &Type| !(ty.is_copy() || ty.is_reflected());
             let info = self.info(at);
             info.version != version
@@ -151,7 +156,7 @@ impl Store {
         })
     }
 
-    fn names_version(&self) -> u64 {
+    pub(crate) fn names_version(&self) -> u64 {
         self.names[0].version + self.aliases[0].version
     }
 

@@ -54,6 +54,26 @@ impl Links {
         self.heads[End::Source as usize].iter().map(|(source, _)| source)
     }
 
+    /// The indices of the entities that are linked to, in order.
+    pub(super) fn targets(&self) -> impl Iterator<Item = u32> {
+        self.heads[End::Target as usize].iter().map(|(target, _)| target)
+    }
+
+    /// Moves a link to the end of one of its rings.
+    pub(super) fn make_last(&mut self, link: LinkIdx, end: End) {
+        let (end, Link { ends, next, previous }) = (end as usize, self.pool[link as usize]);
+        let head = self.heads[end].get_mut(ends[end]);
+        if *head == link {
+            return *head = next[end];
+        }
+        self.pool[next[end] as usize].previous[end] = previous[end];
+        self.pool[previous[end] as usize].next[end] = next[end];
+        let last = std::mem::replace(&mut self.pool[*head as usize].previous[end], link);
+        self.pool[last as usize].next[end] = link;
+        let moved = &mut self.pool[link as usize];
+        (moved.next[end], moved.previous[end]) = (*head, last);
+    }
+
     /// The oldest link that has this entity at that end.
     #[inline]
     pub(super) fn first(&self, end: End, index: u32) -> Option<LinkIdx> {

@@ -28,12 +28,12 @@ pub(crate) mod types;
 mod usage;
 mod veil;
 
-pub(crate) use allocator::{Allocator, Origin};
+pub(crate) use allocator::{Allocator, Origin, PoolState};
 pub use bundle::Bundle;
 pub(crate) use change::Addition;
 pub(crate) use column::{Caught, Held, Incoming, Typed};
 pub(crate) use entities::{Location, Ties};
-pub(crate) use image::Image;
+pub(crate) use image::{Character, Draft, Image, Scene, SideView, TableView};
 pub(crate) use info::{Info, InfoIdx, Listened, Place, Traits};
 pub(crate) use jobs::Jobs;
 pub(crate) use marks::{Interest, Marks, ReaderKey};

@@ -63,6 +63,15 @@ impl Names {
         self.enter(entity, entry);
     }
 
+    /// The same, unless a sibling has the name. Returns whether it did.
+    pub(super) fn insert_new(&mut self, entity: u32, parent: u32, name: &str) -> bool {
+        self.find(parent, name).is_none().then(|| self.insert(entity, parent, name)).is_some()
+    }
+
+    pub(super) fn reserve(&mut self, names: usize) {
+        self.index.reserve(names, |&(_, hash)| spread(hash));
+    }
+
     fn enter(&mut self, entity: u32, entry: Entry) {
         let hash = hash(entry.parent, self.text_of(entry));
         *self.entries.get_mut(entity) = entry;

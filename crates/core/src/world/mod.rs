@@ -36,6 +36,7 @@ pub(crate) use read::is_pattern;
 pub use register::ComponentLayout;
 pub use snapshot::Snapshot;
 pub use spawn::Spawn;
+pub(crate) use traits::traits_from;
 
 use crate::storage::{Allocator, Jobs, Store};
 use crate::{Entity, Error, ErrorKind};

@@ -21,14 +21,16 @@ const MAX_EVICTION_ROUNDS: usize = 16;
 pub struct Snapshot {
     /// The world that it is of, and how often that had changed a simulated type. None if it is empty.
     origin: Option<(u64, u64)>,
-    image: Image,
-    allocator: Allocator,
+    pub(crate) image: Image,
+    pub(crate) allocator: Allocator,
     time: Time,
     /// What definitions hold that is simulation all the same.
-    singletons: Vec<(Entity, Id, Option<Value>)>,
-    switched_off: Vec<Entity>,
-    states: Copies,
+    pub(crate) singletons: Vec<(Entity, Id, Option<Value>)>,
+    pub(crate) switched_off: Vec<Entity>,
+    pub(crate) states: Copies,
     redefinitions: u64,
+    /// Room for taking it.
+    ids: Vec<(Id, Place)>,
 }
 
 impl Default for Snapshot {
@@ -43,6 +45,7 @@ impl Default for Snapshot {
             switched_off: Vec::new(),
             states: Copies::default(),
             redefinitions: 0,
+            ids: Vec::new(),
         }
     }
 }
@@ -74,21 +77,39 @@ impl World {
         self.store.capture(&mut snapshot.image)?;
         snapshot.allocator.copy_from(&self.allocators[0]);
         snapshot.time = self.schedule.time;
-        snapshot.singletons.clear();
-        for (entity, id) in self.simulated_singletons() {
-            let value = self.get_value(entity, id).map(|value| value.to_value()).transpose()?;
-            snapshot.singletons.push((entity, id, value));
-        }
+        let mut count = 0;
+        self.for_each_singleton(&mut snapshot.ids, |entity, id| {
+            let (copies, value) = (&mut snapshot.singletons, self.get_value(entity, id));
+            count += 1;
+            match (copies.get_mut(count - 1).filter(|it| (it.0, it.1) == (entity, id)), value) {
+                (Some((.., Some(copy))), Some(value)) if copy.ty() == value.ty() => {
+                    copy.as_mut().assign(value)
+                }
+                _ => {
+                    copies.truncate(count - 1);
+                    value
+                        .map(ValueRef::to_value)
+                        .transpose()
+                        .map(|copy| copies.push((entity, id, copy)))
+                }
+            }
+        })?;
+        snapshot.singletons.truncate(count);
         snapshot.switched_off.clear();
-        snapshot.switched_off.extend(self.simulated_switches().filter(|&e| !self.is_enabled(e)));
+        snapshot.switched_off.extend(self.switched_off());
         snapshot.states.capture(self)?;
-        snapshot.redefinitions = self.persisted.redefinitions;
-        snapshot.origin = Some((self.serial, self.types.simulated_changes));
+        self.adopt(snapshot);
         Ok(())
     }
 
+    /// Declares a snapshot complete, and of this world as it is defined now.
+    pub(crate) fn adopt(&self, snapshot: &mut Snapshot) {
+        snapshot.redefinitions = self.persisted.redefinitions;
+        snapshot.origin = Some((self.serial, self.types.simulated_changes));
+    }
+
     /// A queued spawn holds a handle that is neither free nor alive.
-    fn check_at_rest(&self, action: &str) -> Result<()> {
+    pub(crate) fn check_at_rest(&self, action: &str) -> Result<()> {
         if self.queue.is_empty() && !self.flush.is_draining() {
             return Ok(());
         }
@@ -96,15 +117,29 @@ impl World {
         Err(Error::new(ErrorKind::Forbidden, message))
     }
 
-    fn simulated_singletons(&self) -> impl Iterator<Item = (Entity, Id)> {
-        let owners = self.singletons.iter().filter(|&&entity| self.is_definition(entity));
-        owners.filter(|&&entity| !builtin::is_builtin(entity)).flat_map(|&entity| {
-            let own = self.ids(entity).into_iter().filter(move |id| id.first() == entity);
-            own.map(move |id| (entity, id))
-        })
+    /// Visits what definitions hold of themselves. `ids` is room to work in.
+    pub(crate) fn for_each_singleton(
+        &self,
+        ids: &mut Vec<(Id, Place)>,
+        mut visit: impl FnMut(Entity, Id) -> Result<()>,
+    ) -> Result<()> {
+        for &entity in &self.singletons {
+            ids.clear();
+            if self.is_definition(entity) && !builtin::is_builtin(entity) {
+                self.store.list_ids(entity, ids);
+            }
+            ids.iter()
+                .filter(|(id, _)| id.first() == entity)
+                .try_for_each(|&(id, _)| visit(entity, id))?;
+        }
+        Ok(())
     }
 
-    fn simulated_switches(&self) -> impl Iterator<Item = Entity> {
+    pub(crate) fn switched_off(&self) -> impl Iterator<Item = Entity> {
+        self.simulated_switches().filter(|&entity| !self.is_enabled(entity))
+    }
+
+    pub(crate) fn simulated_switches(&self) -> impl Iterator<Item = Entity> {
         self.schedule.switches().filter(|&entity| self.is_definition(entity))
     }
 
@@ -165,6 +200,13 @@ impl World {
     }
 
     fn check_restorable(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.check_current(snapshot)?;
+        let doomed = self.stranded_entities(snapshot, &self.store.stranded_by(&snapshot.image));
+        self.check_deletion(&doomed)
+    }
+
+    /// Checks that a snapshot is of this world, whose definitions still fit it.
+    pub(crate) fn check_current(&self, snapshot: &Snapshot) -> Result<()> {
         let refuse = |why: &str| Err(Error::new(ErrorKind::Invalid, format!("the snapshot {why}")));
         let has_other_type = |(_, id, value): &&(Entity, Id, Option<Value>)| {
             let is_gone = |half: Entity| half.is_local() && !self.is_alive(half);
@@ -187,8 +229,7 @@ impl World {
         if let Some(entity) = self.store.outdated_for(&snapshot.image).or(singleton) {
             return refuse(&format!("needs {}, which was deleted or redefined", self.path(entity)));
         }
-        let doomed = self.stranded_entities(snapshot, &self.store.stranded_by(&snapshot.image));
-        self.check_deletion(&doomed)
+        Ok(())
     }
 
     /// Whether snapshots hold this id of this entity.
@@ -250,20 +291,17 @@ impl World {
         }
         // Callbacks have run since this was last checked.
         self.check_restorable(snapshot)?;
-        let values = snapshot.singletons.iter().map(|(.., value)| value.as_ref());
-        let values = values.map(|value| value.map(|value| value.as_ref().to_value()).transpose());
-        let values: Vec<_> = values.collect::<Result<_>>()?;
+        let values = snapshot.singletons.iter().filter_map(|(.., value)| value.as_ref());
+        let values = values.filter(|value| !value.ty().is_copy()).map(|it| it.as_ref().to_value());
+        let clones: Vec<_> = values.collect::<Result<_>>()?;
 
         self.store.restore(&snapshot.image, self.store.clones(&snapshot.image)?);
         self.allocators[0].copy_from(&snapshot.allocator);
         self.schedule.time = snapshot.time;
-        self.restore_singletons(snapshot, values);
-        for entity in self.simulated_switches().collect::<Vec<_>>() {
-            self.hold(
-                entity,
-                Id::of(DISABLED),
-                snapshot.switched_off.contains(&entity).then_some(None),
-            );
+        self.restore_singletons(snapshot, clones);
+        let is_wrong = |&it: &Entity| self.is_enabled(it) == snapshot.switched_off.contains(&it);
+        for entity in self.simulated_switches().filter(is_wrong).collect::<Vec<_>>() {
+            self.hold(entity, Id::of(DISABLED), self.is_enabled(entity).then_some(None));
         }
         snapshot.states.restore(self);
         let revived =
@@ -272,11 +310,29 @@ impl World {
         Ok(outcome)
     }
 
-    fn restore_singletons(&mut self, snapshot: &Snapshot, values: Vec<Option<Value>>) {
-        let extra = self.simulated_singletons().filter(|&(e, id)| snapshot.owned(e, id).is_none());
-        extra.collect::<Vec<_>>().into_iter().for_each(|(entity, id)| self.hold(entity, id, None));
-        for (&(entity, id, _), value) in snapshot.singletons.iter().zip(values) {
-            self.hold(entity, id, Some(value));
+    /// `clones` has those of the snapshot's values that are not `Copy`.
+    fn restore_singletons(&mut self, snapshot: &Snapshot, clones: Vec<Value>) {
+        let (mut ids, mut extra) = (std::mem::take(&mut self.scratch.ids), Vec::new());
+        _ = self.for_each_singleton(&mut ids, |entity, id| {
+            extra.extend(snapshot.owned(entity, id).is_none().then_some((entity, id)));
+            Ok(())
+        });
+        ids.clear();
+        self.scratch.ids = ids;
+        extra.into_iter().for_each(|(entity, id)| self.hold(entity, id, None));
+        let mut clones = clones.into_iter();
+        for (entity, id, value) in &snapshot.singletons {
+            let own = self.store.place(*id).and_then(|place| self.store.owned_mut(*entity, place));
+            match (own, value.as_ref().map(Value::as_ref)) {
+                (Some(mut own), Some(value)) if value.ty().is_copy() => _ = own.assign(value),
+                (_, Some(value)) if value.ty().is_copy() => {
+                    self.hold(*entity, *id, Some(value.to_value().ok()))
+                }
+                (_, value) => self.hold(*entity, *id, Some(value.and_then(|_| clones.next()))),
+            }
+            if !self.singletons.contains(entity) {
+                self.singletons.push(*entity);
+            }
         }
     }
 

@@ -14,7 +14,7 @@ const ALWAYS_CHANGEABLE: Traits = Traits::FINAL
     .union(Traits::KEEPS_TARGETS);
 
 /// What holding an id says about the holder.
-fn traits_from(id: Id) -> Traits {
+pub(crate) fn traits_from(id: Id) -> Traits {
     match (id.first(), id.target()) {
         _ if id.is_auto_override() => Traits::empty(),
         (SPARSE | DONT_FRAGMENT, None) => Traits::SPARSE,

@@ -84,7 +84,9 @@ impl Store {
         let since = then.filter(|then| then.epoch == self.epoch);
         for (&(id, at), copy) in in_use.iter().zip(sides) {
             let side = self.info(at).sides[0].as_deref().expect("it is in use");
-            if copy.id != id || since.is_none_or(|then| self.side_may_differ(copy, then.era)) {
+            if copy.id != id
+                || since.is_none_or(|then| self.side_may_differ(copy.version, then.era))
+            {
                 (copy.id, copy.version) = (id, Some((at, self.info(at).version)));
                 copy.side.copy_from(side)?;
             }

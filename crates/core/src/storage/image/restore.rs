@@ -21,7 +21,7 @@ impl Store {
     }
 
     fn side_is_kept(&self, copy: &SideCopy, since: Option<Moment>) -> bool {
-        since.is_some_and(|then| !self.side_may_differ(copy, then.era))
+        since.is_some_and(|then| !self.side_may_differ(copy.version, then.era))
     }
 
     pub(crate) fn clones(&self, image: &Image) -> Result<Clones> {

@@ -5,6 +5,7 @@ mod compare;
 mod containers;
 mod descriptor;
 mod entities;
+mod flat;
 mod host;
 mod kind;
 mod lifecycle;
@@ -24,6 +25,7 @@ mod wrappers;
 
 pub use build::StructBuilder;
 pub use descriptor::Type;
+pub(crate) use flat::{Cells, Flat, Leaf};
 pub use kind::{Constant, Kind, Primitive};
 pub use member::{Member, RangeKind};
 pub use scalar::Scalar;
