@@ -17,8 +17,8 @@ const KEYWORDS: [&str; 25] = [
     "_", "true", "false",
 ];
 
-/// A value as a script expression of its type, such as `{x: 50, y: 30}`. It fails for a type
-/// without reflection.
+/// A value as a script expression of its type, such as `{x: 50, y: 30}`. It leaves out read-only
+/// members, and fails for a type without reflection.
 pub fn expression(world: &World, value: ValueRef<'_>) -> Result<String> {
     expression_at(world, value, 0)
 }
@@ -28,12 +28,21 @@ fn expression_at(world: &World, value: ValueRef<'_>, depth: usize) -> Result<Str
         return Ok(scalar_code(world, value, scalar));
     }
     let code = |part| expression_at(world, part, deeper(depth)?);
+    let variant = value.variant().map(|(_, variant)| variant);
+    if let Some(variant) = variant.filter(|variant| variant.is_newtype()) {
+        return Ok(format!("{{{}: {}}}", escaped(variant.name()), code(value.member_at(0)?)?));
+    }
     let (items, open, close): (Result<Vec<_>>, _, _) = match value.ty().kind() {
-        Kind::Struct { .. } => {
+        Kind::Option { .. } => return value.some().map_or_else(|| Ok("None".to_owned()), code),
+        Kind::Opaque { .. } => {
+            return expression_at(world, value.to_repr()?.as_ref(), deeper(depth)?);
+        }
+        Kind::Struct { .. } | Kind::DataEnum { .. } => {
             let item = |(member, part): (&Member, _)| {
                 Ok(format!("{}: {}", escaped(member.name()), code(part)?))
             };
-            (value.members().map(item).collect(), '{', '}')
+            let members = value.members().filter(|(member, _)| !member.is_read_only());
+            (members.map(item).collect(), '{', '}')
         }
         Kind::Map { .. } => {
             let item = |(key, part)| Ok(format!("{}: {}", code(key)?, code(part)?));
@@ -44,7 +53,14 @@ fn expression_at(world: &World, value: ValueRef<'_>, depth: usize) -> Result<Str
         }
         _ => return Err(Error::new(ErrorKind::Type, format!("{} has no reflection", value.ty()))),
     };
-    Ok(format!("{open}{}{close}", items?.join(", ")))
+    let listed = format!("{open}{}{close}", items?.join(", "));
+    Ok(match variant {
+        Some(variant) if variant.members().is_empty() && is_plain(variant.name()) => {
+            variant.name().to_owned()
+        }
+        Some(variant) => format!("{{{}: {listed}}}", escaped(variant.name())),
+        None => listed,
+    })
 }
 
 /// What has no literal is written as the string that converts to it.
@@ -189,6 +205,9 @@ impl TypeWriter<'_> {
                 ("map", vec![format!("key_type: {key}, type: {}", self.mention(value)?)])
             }
             Kind::Primitive(_) => return Err(undeclarable(ty, "is a primitive")),
+            _ if ty.is_reflected() => {
+                return Err(undeclarable(ty, "is of a kind that only Rust has"));
+            }
             _ => return Err(undeclarable(ty, "has no reflection")),
         };
         Ok((keyword, format!("{extends}({})", items.join(", "))))

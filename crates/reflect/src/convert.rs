@@ -20,6 +20,11 @@ use motes_core::{
 /// | any scalar | string, as by [`text`] |
 /// | struct | its base |
 /// | array, vector | an array of that length or a vector, element by element |
+/// | map | map, entry by entry |
+/// | newtype, `Box` | its content, and back |
+/// | any value | an option of a type that it converts to, and back unless that is empty |
+/// | opaque value | the type that stands for it, and back unless that is refused |
+/// | string | the variant of that name |
 pub fn convert(world: &World, value: ValueRef<'_>, to: &Type) -> Result<Value> {
     convert_at(world, value, to, 0)
 }
@@ -28,8 +33,44 @@ fn convert_at(world: &World, value: ValueRef<'_>, to: &Type, depth: usize) -> Re
     if let Some(same) = value.upcast(to) {
         return same.to_value();
     }
+    let inner = |value, to| convert_at(world, value, to, crate::deeper(depth)?);
+    let wraps = |outer: &Type, content: &Type| {
+        std::iter::successors(outer.wrapped(), |ty| ty.wrapped()).any(|ty| ty == content)
+    };
+    match (value.ty().kind(), to.kind(), value.unwrapped()) {
+        (.., Some(content)) if wraps(value.ty(), to) => return inner(content, to),
+        _ if wraps(to, value.ty()) => {
+            let mut outer = Value::default_of(to)?;
+            let mut content = outer.as_mut().unwrapped().expect("it wraps something");
+            content.replace(inner(value, content.ty())?)?;
+            return Ok(outer);
+        }
+        (_, Kind::Option { content }, _) if content == value.ty() => {}
+        (Kind::Opaque { .. }, ..) => {
+            return convert_at(world, value.to_repr()?.as_ref(), to, crate::deeper(depth)?);
+        }
+        _ => {}
+    }
     let mut converted = Value::default_of(to)?;
     match (value.ty().kind(), to.kind()) {
+        (Kind::Option { .. }, Kind::Option { content }) if content != value.ty() => {
+            converted
+                .as_mut()
+                .set_option(value.some().map(|it| inner(it, content)).transpose()?)?;
+        }
+        (_, Kind::Option { content }) => {
+            converted.as_mut().set_option(Some(inner(value, content)?))?
+        }
+        (Kind::Option { .. }, _) => {
+            let empty = || Error::new(ErrorKind::Type, format!("`None` does not convert to {to}"));
+            return inner(value.some().ok_or_else(empty)?, to);
+        }
+        (_, Kind::Opaque { repr }) => converted.as_mut().set_repr(inner(value, repr)?)?,
+        (Kind::Map { .. }, Kind::Map { key: key_type, value: value_type }) => {
+            for (key, part) in value.entries() {
+                converted.as_mut().insert_entry(inner(key, key_type)?, inner(part, value_type)?)?;
+            }
+        }
         (Kind::Array { .. } | Kind::Vector { .. }, Kind::Array { count, .. })
             if count != value.len() =>
         {
@@ -53,55 +94,11 @@ fn convert_at(world: &World, value: ValueRef<'_>, to: &Type, depth: usize) -> Re
     Ok(converted)
 }
 
-/// A value as a changed version of its type. Members and constants are matched by name, and
-/// elements by position; what is new, or does not [`convert`], gets its default.
-pub fn carry_over(world: &World, value: ValueRef<'_>, to: &Type) -> Result<Value> {
-    let mut carried = Value::default_of(to)?;
-    carry(world, value, carried.as_mut(), 0)?;
-    Ok(carried)
-}
-
-fn carry(world: &World, old: ValueRef<'_>, mut new: ValueMut<'_>, depth: usize) -> Result<()> {
-    let depth = crate::deeper(depth)?;
-    match (old.ty().kind(), new.ty().kind()) {
-        _ if old.ty() == new.ty() => new.assign(old)?,
-        (Kind::Struct { .. }, Kind::Struct { .. }) => {
-            for (member, part) in old.members() {
-                if let Ok(target) = new.reborrow().member(member.name()) {
-                    carry(world, part, target, depth)?;
-                }
-            }
-        }
-        (
-            Kind::Array { .. } | Kind::Vector { .. },
-            to @ (Kind::Array { .. } | Kind::Vector { .. }),
-        ) => {
-            if matches!(to, Kind::Vector { .. }) {
-                new.resize(old.len())?;
-            }
-            for (index, part) in old.elements().take(new.as_ref().len()).enumerate() {
-                carry(world, part, new.reborrow().element(index)?, depth)?;
-            }
-        }
-        (Kind::Map { .. }, Kind::Map { key: key_type, .. }) => {
-            for (key, part) in old.entries() {
-                let key = carry_over(world, key, key_type)?;
-                carry(world, part, new.reborrow().entry(key.as_ref())?, depth)?;
-            }
-        }
-        (Kind::Enum { .. }, Kind::Enum { .. }) | (Kind::Bitmask { .. }, Kind::Bitmask { .. }) => {
-            _ = assign_scalar(world, new, Scalar::Str(Some(&text(world, old)?)));
-        }
-        _ => _ = assign(world, new, old),
-    }
-    Ok(())
-}
-
 /// Stores a value that [`convert`] takes to the target's type. A failure changes nothing.
 pub fn assign(world: &World, mut target: ValueMut<'_>, value: ValueRef<'_>) -> Result<()> {
     if value.ty() == target.ty() {
         target.assign(value)
-    } else if value.scalar().is_some() {
+    } else if value.scalar().is_some() && target.as_ref().scalar().is_some() {
         convert_scalar(world, value, target)
     } else {
         target.replace(convert(world, value, target.ty())?).map(drop)
@@ -116,8 +113,24 @@ pub fn assign_scalar(world: &World, mut target: ValueMut<'_>, scalar: Scalar<'_>
         (Kind::Primitive(Primitive::String), _) => {
             target.set_scalar(Scalar::Str(Some(&scalar_text(world, scalar))))
         }
+        (Kind::Option { .. } | Kind::Opaque { .. }, _) => assign_indirectly(world, target, scalar),
         _ => store(target, scalar, &|path| lookup(world, path)),
     }
+}
+
+#[cold]
+fn assign_indirectly(world: &World, target: ValueMut<'_>, scalar: Scalar<'_>) -> Result<()> {
+    let ty = match scalar {
+        Scalar::Bool(_) => Type::of::<bool>(),
+        Scalar::Char(_) => Type::of::<char>(),
+        Scalar::Int(number) if number < 0 => Type::of::<i64>(),
+        Scalar::Int(_) => Type::of::<u64>(),
+        Scalar::Float(_) => Type::of::<f64>(),
+        Scalar::Str(_) => Primitive::String.ty().clone(),
+        Scalar::Entity(_) => Type::of::<Entity>(),
+        Scalar::Id(_) => Type::of::<Id>(),
+    };
+    assign(world, target, Value::from_scalar(&ty, scalar)?.as_ref())
 }
 
 fn convert_scalar(world: &World, value: ValueRef<'_>, mut target: ValueMut<'_>) -> Result<()> {
@@ -127,6 +140,7 @@ fn convert_scalar(world: &World, value: ValueRef<'_>, mut target: ValueMut<'_>) 
         Kind::Primitive(Primitive::Entity | Primitive::Id) => !has_constants(from),
         Kind::Primitive(_) => true,
         Kind::Enum { .. } | Kind::Bitmask { .. } => !has_constants(from),
+        Kind::DataEnum { .. } => matches!(from.kind(), Kind::Primitive(Primitive::String)),
         _ => false,
     };
     match value.scalar().filter(|_| fits(to.kind())) {
@@ -145,11 +159,19 @@ fn convert_scalar(world: &World, value: ValueRef<'_>, mut target: ValueMut<'_>) 
 pub(crate) fn store(mut target: ValueMut<'_>, scalar: Scalar<'_>, find: Find<'_>) -> Result<()> {
     let ty = target.ty();
     let parsed = match scalar {
+        Scalar::Str(Some(name)) if !ty.variants().is_empty() => {
+            return target.set_variant(crate::carry::variant_called(ty, name)?);
+        }
+        Scalar::Str(None) if is_optional_entity(ty) => Scalar::Entity(Entity::NULL),
         Scalar::Str(Some(text)) => parse(ty, text, find)?,
         _ => scalar,
     };
     // What does not convert is left for `set_scalar` to refuse.
     target.set_scalar(recast(ty.kind(), parsed).unwrap_or(scalar))
+}
+
+fn is_optional_entity(ty: &Type) -> bool {
+    std::iter::successors(Some(ty), |ty| ty.wrapped()).any(Type::is::<Option<Entity>>)
 }
 
 #[inline]
@@ -206,11 +228,19 @@ fn parse<'a>(ty: &Type, text: &'a str, find: Find<'_>) -> Result<Scalar<'a>> {
 
 /// The value of a constant's name, or of a number.
 fn constant(ty: &Type, constants: &[Constant], name: &str) -> Result<i128> {
-    let named = constants.iter().find(|constant| constant.name() == name).map(Constant::value);
-    named.or_else(|| name.parse().ok()).ok_or_else(|| {
-        let known = constants.iter().map(Constant::name).collect::<Vec<_>>().join(", ");
-        Error::new(ErrorKind::Missing, format!("{ty} has no constant {name:?} (it has {known})"))
-    })
+    let had = |constant: &&Constant| constant.former_names().iter().any(|former| former == name);
+    let named = constants.iter().find(|constant| constant.name() == name);
+    named
+        .or_else(|| constants.iter().find(had))
+        .map(Constant::value)
+        .or_else(|| name.parse().ok())
+        .ok_or_else(|| {
+            let known = constants.iter().map(Constant::name).collect::<Vec<_>>().join(", ");
+            Error::new(
+                ErrorKind::Missing,
+                format!("{ty} has no constant {name:?} (it has {known})"),
+            )
+        })
 }
 
 /// A scalar as interpolation prints it: floats with six decimals, entities and ids as paths, and

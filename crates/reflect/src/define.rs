@@ -52,6 +52,12 @@ pub fn type_entity(world: &mut World, ty: &Type) -> Result<Entity> {
         match mirror::declared(world, entity) {
             None => return mirror::redefine(world, entity, ty).map(|()| entity),
             Some(known) if same_definition(&known, ty) => return Ok(entity),
+            // Containers that differ only in their hashers, which reflection does not see.
+            Some(known)
+                if known.is_host() && ty.is_host() && ty.name().starts_with("flecs.meta.") =>
+            {
+                return Ok(entity);
+            }
             Some(_) => {}
         }
     }
@@ -150,9 +156,17 @@ fn same_constants(a: &[Constant], b: &[Constant]) -> bool {
 
 /// Whether a script can mean a Rust type by another: `string` for `String`, or a vector for a `Vec`.
 fn stands_for(host: &Type, declared: &Type) -> bool {
-    host == declared || !declared.is_host() && same_contents(host, declared, stands_for) || {
-        matches!((host.kind(), declared.kind()), (Kind::Primitive(a), Kind::Primitive(b)) if a == b)
+    if let Kind::Opaque { repr } = host.kind()
+        && (repr == declared || same_contents(repr, declared, stands_for))
+    {
+        return true;
     }
+    host == declared
+        || host.wrapped() == Some(declared)
+        || !declared.is_host() && same_contents(host, declared, stands_for)
+        || {
+            matches!((host.kind(), declared.kind()), (Kind::Primitive(a), Kind::Primitive(b)) if a == b)
+        }
 }
 
 /// Compares primitives and collections.

@@ -6,6 +6,8 @@
 #![forbid(unsafe_code)]
 
 mod access;
+mod c_struct;
+mod carry;
 mod code;
 mod constants;
 mod convert;
@@ -19,9 +21,11 @@ mod part;
 pub mod units;
 
 pub use access::{Identifier, NAME, current_or_default, get, set, type_of};
+pub use c_struct::{MAX_DESCRIPTOR_SIZE, c_struct};
+pub use carry::carry_over;
 pub use code::{expression, type_code};
 pub use constants::{constant_of, constant_pair};
-pub use convert::{assign, assign_scalar, carry_over, convert, text};
+pub use convert::{assign, assign_scalar, convert, text};
 pub use define::{define, same_definition, type_entity, vector_of};
 pub use meta::import;
 pub use names::{id_text, lookup, lookup_id, lookup_in, type_key};
@@ -30,7 +34,7 @@ pub use part::{part, part_mut};
 use motes_core::{Error, ErrorKind};
 
 /// How deep a value may be nested to be written as JSON or as an expression. Only a Rust type that
-/// holds a vector of itself can pass it.
+/// holds more of itself can pass it.
 pub const MAX_VALUE_DEPTH: usize = 100;
 
 /// The depth of a value's parts.

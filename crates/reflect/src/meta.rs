@@ -4,7 +4,9 @@
 //! [`define`](crate::define) is for. Units and ranges are data of their own, and can be set.
 
 use crate::mirror::{self, definition_at};
-use motes_core::{Component, Entity, Primitive, Reflect, Result, Text, World, builtin};
+use motes_core::{
+    Component, Entity, Member, Primitive, RangeKind, Reflect, Result, Text, World, builtin,
+};
 
 /// Held by each reflected type.
 // `Local`, like `Struct`, because on its own entity it would be a singleton, and be rolled back.
@@ -38,9 +40,18 @@ pub enum TypeKind {
     /// It has [`Vector`].
     #[motes(rename = "VectorType")]
     Vector,
+    /// It has [`Opaque`].
+    #[motes(rename = "OpaqueType")]
+    Opaque,
     /// It has [`Map`].
     #[motes(rename = "MapType")]
-    Map = 7,
+    Map,
+    /// It has [`Optional`]. Flecs has no such kind.
+    #[motes(rename = "OptionalType")]
+    Optional = 16,
+    /// It has [`DataEnum`]. Flecs has no such kind.
+    #[motes(rename = "DataEnumType")]
+    DataEnum,
 }
 
 /// Held by a type whose values are those of a primitive.
@@ -99,6 +110,19 @@ pub struct MemberRanges {
     pub warning: ValueRange,
     /// Outside this, it is wrong.
     pub error: ValueRange,
+}
+
+impl MemberRanges {
+    /// Those that a member was declared with.
+    pub(crate) fn of(member: &Member) -> Self {
+        let range = |kind| match member.range(kind) {
+            Some(range) => ValueRange { min: *range.start(), max: *range.end() },
+            None => ValueRange::default(),
+        };
+        let [value, warning, error] =
+            [RangeKind::Value, RangeKind::Warning, RangeKind::Error].map(range);
+        Self { value, warning, error }
+    }
 }
 
 /// A range of numbers. It is unset while its ends are equal.
@@ -176,6 +200,30 @@ pub struct Map {
     pub r#type: Entity,
 }
 
+/// Held by an opaque type.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[motes(path = "flecs.meta.opaque", traits(DontInherit))]
+pub struct Opaque {
+    /// The type that stands for it.
+    pub as_type: Entity,
+}
+
+/// Held by an option type.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[motes(path = "flecs.meta.optional", traits(DontInherit))]
+pub struct Optional {
+    /// The type of the content.
+    pub r#type: Entity,
+}
+
+/// Held by an enum with data.
+#[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
+#[motes(path = "flecs.meta.data_enum", traits(DontInherit))]
+pub struct DataEnum {
+    /// Its variants, in order. They are its children, and their members are theirs.
+    pub variants: Vec<Entity>,
+}
+
 /// Held by a unit.
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
 #[motes(path = "flecs.meta.unit", traits(DontInherit))]
@@ -239,8 +287,6 @@ pub fn import(world: &mut World) -> Result<()> {
     world.component::<Unit>()?;
     world.component::<UnitPrefix>()?;
     world.component::<Quantity>()?;
-    // The Flecs Explorer's queries name it.
-    definition_at(world, "flecs.meta.opaque")?;
     mirror::follow_types(world)
 }
 

@@ -2,8 +2,9 @@
 
 use crate::doc::{self, Doc};
 use crate::meta::{
-    Array, Bitmask, ConstantTag, Constants, Enum, Map, MemberInfo, NamedConstant, PrimitiveInfo,
-    Struct, StructMember, TypeInfo, TypeKind, Vector,
+    Array, Bitmask, ConstantTag, Constants, DataEnum, Enum, Map, MemberInfo, MemberRanges,
+    NamedConstant, Opaque, Optional, PrimitiveInfo, Struct, StructMember, TypeInfo, TypeKind,
+    Vector,
 };
 use crate::type_entity;
 use motes_core::{
@@ -12,7 +13,7 @@ use motes_core::{
 };
 
 /// The components that only the mirror writes.
-fn components() -> [Type; 11] {
+fn components() -> [Type; 14] {
     [
         TypeInfo::descriptor(),
         PrimitiveInfo::descriptor(),
@@ -25,6 +26,9 @@ fn components() -> [Type; 11] {
         Array::descriptor(),
         Vector::descriptor(),
         Map::descriptor(),
+        Opaque::descriptor(),
+        Optional::descriptor(),
+        DataEnum::descriptor(),
     ]
 }
 
@@ -48,6 +52,9 @@ pub(crate) fn register(world: &mut World) -> Result<()> {
     world.component::<ConstantTag>()?;
     world.component::<Array>()?;
     world.component::<Vector>()?;
+    world.component::<Opaque>()?;
+    world.component::<Optional>()?;
+    world.component::<DataEnum>()?;
     world.component::<Map>().map(drop)
 }
 
@@ -94,6 +101,10 @@ pub(crate) fn mentioned(ty: &Type) -> Vec<&Type> {
         }
         Kind::Array { element, .. } | Kind::Vector { element } => vec![element],
         Kind::Map { key, value } => vec![key, value],
+        Kind::Option { content } | Kind::Opaque { repr: content } => vec![content],
+        Kind::DataEnum { variants } => {
+            variants.iter().flat_map(|variant| variant.members()).map(|m| counted(m).0).collect()
+        }
         _ => Vec::new(),
     }
 }
@@ -171,9 +182,14 @@ fn describe(world: &mut World, entity: Entity) -> Result<()> {
         Kind::Array { .. } => TypeKind::Array,
         Kind::Vector { .. } => TypeKind::Vector,
         Kind::Map { .. } => TypeKind::Map,
+        Kind::Opaque { .. } => TypeKind::Opaque,
+        Kind::Option { .. } => TypeKind::Optional,
+        Kind::DataEnum { .. } => TypeKind::DataEnum,
         _ => return Ok(()),
     };
     world.set(entity, TypeInfo { kind })?;
+    // A schema can't import the unit of a newtype.
+    ty.newtype_member().map(|member| unit_of(world, member)).transpose()?;
     describe_contents(world, entity, &ty)
 }
 
@@ -204,6 +220,24 @@ fn describe_contents(world: &mut World, entity: Entity, ty: &Type) -> Result<()>
             let (key_type, r#type) = (type_entity(world, key)?, type_entity(world, value)?);
             world.set(entity, Map { key_type, r#type })
         }
+        Kind::Opaque { repr } => {
+            let as_type = type_entity(world, repr)?;
+            world.set(entity, Opaque { as_type })
+        }
+        Kind::Option { content } => {
+            let r#type = type_entity(world, content)?;
+            world.set(entity, Optional { r#type })
+        }
+        Kind::DataEnum { variants } => {
+            let mut children = Vec::new();
+            for variant in variants {
+                let child = definition_in(world, entity, variant.name())?;
+                set_brief(world, child, variant.brief())?;
+                describe_members(world, child, variant.members())?;
+                children.push(child);
+            }
+            world.set(entity, DataEnum { variants: children })
+        }
         _ => describe_struct(world, entity, ty),
     }
 }
@@ -213,17 +247,30 @@ fn describe_struct(world: &mut World, entity: Entity, ty: &Type) -> Result<()> {
         let base = type_entity(world, base)?;
         world.add(entity, (builtin::IS_A, base))?;
     }
+    let members = describe_members(world, entity, own_members(ty))?;
+    world.set(entity, Struct { members })
+}
+
+fn describe_members(
+    world: &mut World,
+    entity: Entity,
+    own: &[Member],
+) -> Result<Vec<StructMember>> {
     let mut members = Vec::new();
-    for member in own_members(ty) {
+    for member in own {
         let (element, count) = counted(member);
         let (r#type, unit) = (type_entity(world, element)?, unit_of(world, member)?);
         let (count, offset) = (count as i32, member.offset() as i32);
         let child = definition_in(world, entity, member.name())?;
         world.set(child, MemberInfo { r#type, count, unit, offset })?;
         set_brief(world, child, member.brief())?;
+        let ranges = MemberRanges::of(member);
+        if ranges != MemberRanges::default() {
+            world.set(child, ranges)?;
+        }
         members.push(StructMember { name: member.name().into(), r#type, count, offset, unit });
     }
-    world.set(entity, Struct { members })
+    Ok(members)
 }
 
 /// A unit that does not exist yet is looked for again when a schema is written.

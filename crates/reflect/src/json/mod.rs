@@ -6,12 +6,14 @@ mod entity;
 mod load;
 mod output;
 mod read;
+mod read_indirect;
 mod schema;
 mod value;
 
 pub use entity::{EntityOptions, WorldOptions, entity, world};
 pub use load::{load_entity, load_world};
 pub use read::{assign, parse, patch};
+pub(crate) use read_indirect::read_key;
 pub use schema::{MAX_SCHEMA_SIZE, schema};
 pub(crate) use value::float_text;
 pub use value::{tagged_value, value};

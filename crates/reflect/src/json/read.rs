@@ -1,10 +1,13 @@
 //! Reading values, straight from the text into their memory.
 
+use super::read_indirect::{Guarded, Layered, read_key};
+use crate::carry::member_called;
 use crate::convert::store;
 use crate::names::{Find, parse_id};
 use crate::{lookup, part_mut};
 use motes_core::{
-    Entity, Error, ErrorKind, Id, Kind, Primitive, Result, Scalar, Type, Value, ValueMut, World,
+    Entity, Error, ErrorKind, Id, Kind, Member, Primitive, Result, Scalar, Type, Value, ValueMut,
+    World,
 };
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
@@ -14,7 +17,7 @@ use std::fmt;
 /// A value of a type: its default, with the JSON as a [`patch`].
 pub fn parse(world: &World, ty: &Type, json: &str) -> Result<Value> {
     let mut value = Value::default_of(ty)?;
-    read_leniently(world, value.as_mut(), json)?;
+    read_leniently(world, value.as_mut(), json, false)?;
     Ok(value)
 }
 
@@ -22,10 +25,10 @@ pub fn parse(world: &World, ty: &Type, json: &str) -> Result<Value> {
 ///
 /// Members that it leaves out stay, as do the last elements of an array. A vector takes the length
 /// given, and a map the keys. A key may be a path, such as `"tolls[2]"`; unknown members are
-/// ignored. Numbers may be strings.
+/// ignored. Numbers may be strings. A read-only member may be mentioned, but not changed.
 pub fn patch(world: &World, mut target: ValueMut<'_>, json: &str) -> Result<()> {
     let mut value = target.as_ref().to_value()?;
-    read_leniently(world, value.as_mut(), json)?;
+    read_leniently(world, value.as_mut(), json, true)?;
     target.replace(value).map(drop)
 }
 
@@ -33,12 +36,12 @@ pub fn patch(world: &World, mut target: ValueMut<'_>, json: &str) -> Result<()> 
 pub fn assign(world: &mut World, entity: Entity, id: impl Into<Id>, json: &str) -> Result<()> {
     let id = id.into();
     let mut value = crate::current_or_default(world, entity, id)?;
-    read_leniently(world, value.as_mut(), json)?;
+    read_leniently(world, value.as_mut(), json, true)?;
     crate::set(world, entity, id, value)
 }
 
-fn read_leniently(world: &World, target: ValueMut<'_>, json: &str) -> Result<()> {
-    let rules = Rules { find: &|path| lookup(world, path), strict: false };
+fn read_leniently(world: &World, target: ValueMut<'_>, json: &str, guarded: bool) -> Result<()> {
+    let rules = Rules { find: &|path| lookup(world, path), strict: false, guarded };
     rules.read(target, without_mark(json)).map_err(invalid)
 }
 
@@ -56,6 +59,8 @@ pub(super) struct Rules<'a> {
     pub(super) find: Find<'a>,
     /// An unknown member is an error.
     pub(super) strict: bool,
+    /// Changing a read-only member is an error.
+    pub(super) guarded: bool,
 }
 
 impl Rules<'_> {
@@ -71,9 +76,9 @@ impl Rules<'_> {
 #[derive(Deserialize)]
 pub(super) struct Str<'a>(#[serde(borrow)] pub(super) Cow<'a, str>);
 
-struct Reader<'a> {
-    rules: &'a Rules<'a>,
-    target: ValueMut<'a>,
+pub(super) struct Reader<'a> {
+    pub(super) rules: &'a Rules<'a>,
+    pub(super) target: ValueMut<'a>,
 }
 
 impl<'de> DeserializeSeed<'de> for Reader<'_> {
@@ -81,7 +86,14 @@ impl<'de> DeserializeSeed<'de> for Reader<'_> {
 
     #[inline]
     fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
-        json.deserialize_any(self)
+        let ty = self.target.ty();
+        match ty.kind() {
+            _ if self.rules.guarded && ty.newtype_member().is_some_and(Member::is_read_only) => {
+                Guarded(self, ty.newtype_member().expect("it has one")).deserialize(json)
+            }
+            Kind::Option { .. } | Kind::Opaque { .. } => Layered(self, 0).deserialize(json),
+            _ => json.deserialize_any(self),
+        }
     }
 }
 
@@ -91,43 +103,54 @@ impl Reader<'_> {
         store(self.target, scalar, self.rules.find).map_err(E::custom)
     }
 
-    fn members<'de, A: MapAccess<'de>>(mut self, mut json: A) -> Result<(), A::Error> {
-        let (ty, rules, mut next) = (self.target.ty(), self.rules, 0);
-        let members = ty.members();
+    /// `members` are those of the struct, or of the current variant.
+    pub(super) fn members<'de, A: MapAccess<'de>>(
+        mut self,
+        members: &[Member],
+        mut json: A,
+    ) -> Result<(), A::Error> {
+        let (rules, mut next) = (self.rules, 0);
         while let Some(Str(key)) = json.next_key()? {
             // Members mostly come in order.
-            let mut indices = (next..members.len()).chain(0..next);
+            let expected = members.get(next).filter(|member| member.name() == key).map(|_| next);
             let target = self.target.reborrow();
-            let found = match indices.find(|&index| members[index].name() == key) {
-                Some(index) => {
-                    next = index + 1;
-                    target.member_at(index)
+            if let Some(index) = expected.or_else(|| member_called(members, &key)) {
+                next = index + 1;
+                let target = target.member_at(index).map_err(de::Error::custom)?;
+                json.next_value_seed(Guarded(Reader { rules, target }, &members[index]))?;
+                continue;
+            }
+            let first = key.split(['.', '[']).next().unwrap_or("");
+            let found = match target.as_ref().variant() {
+                _ if !rules.strict && target.as_ref().member_index(first).is_err() => {
+                    json.next_value::<IgnoredAny>()?;
+                    continue;
                 }
-                None if key.is_empty() => target.member(""),
+                _ if key.is_empty() => target.member(""),
+                Some((_, variant)) => {
+                    let path = format!("{}.{key}", variant.name());
+                    part_mut(target, &path)
+                }
                 None => part_mut(target, &key),
             };
-            let is_unknown =
-                || ty.member_index(key.split(['.', '[']).next().unwrap_or("")).is_err();
-            match found {
-                Ok(target) => json.next_value_seed(Reader { rules, target })?,
-                Err(_) if !rules.strict && is_unknown() => _ = json.next_value::<IgnoredAny>()?,
-                Err(error) => return Err(de::Error::custom(error)),
-            }
+            json.next_value_seed(Reader { rules, target: found.map_err(de::Error::custom)? })?;
         }
         Ok(())
     }
 
     fn entries<'de, A: MapAccess<'de>>(mut self, key: &Type, mut json: A) -> Result<(), A::Error> {
         let fail = de::Error::custom;
-        let empty = Value::default_of(self.target.ty()).map_err(fail)?;
+        let mut empty = Value::default_of(self.target.ty()).map_err(fail)?;
+        empty.as_mut().clear_entries();
         let mut old = self.target.replace(empty).map_err(fail)?;
-        let mut key = Value::default_of(key).map_err(fail)?;
         while let Some(Str(text)) = json.next_key()? {
-            store(key.as_mut(), Scalar::Str(Some(&text)), self.rules.find).map_err(fail)?;
-            let mut target = self.target.reborrow().entry(key.as_ref()).map_err(fail)?;
+            let key = read_key(key, &text, self.rules.find).map_err(fail)?;
             if let Some(kept) = old.as_mut().remove_entry(key.as_ref()).map_err(fail)? {
-                target.replace(kept).map_err(fail)?;
+                self.target
+                    .insert_entry(key.as_ref().to_value().map_err(fail)?, kept)
+                    .map_err(fail)?;
             }
+            let target = self.target.reborrow().entry(key.as_ref()).map_err(fail)?;
             json.next_value_seed(Reader { rules: self.rules, target })?;
         }
         Ok(())
@@ -181,7 +204,8 @@ impl<'de> Visitor<'de> for Reader<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, json: A) -> Result<(), A::Error> {
         match self.target.ty().kind() {
-            Kind::Struct { .. } => self.members(json),
+            Kind::Struct { members, .. } => self.members(members, json),
+            Kind::DataEnum { .. } => self.variant(json),
             Kind::Map { key, .. } => self.entries(key, json),
             _ => Err(de::Error::invalid_type(de::Unexpected::Map, &self)),
         }

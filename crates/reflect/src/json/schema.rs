@@ -3,7 +3,8 @@
 use super::output::Output;
 use crate::meta::{MemberInfo, MemberRanges, Quantity, Unit};
 use motes_core::{
-    Component, Constant, Entity, Error, ErrorKind, Kind, Member, Primitive, Result, Type, World,
+    Component, Constant, Entity, Error, ErrorKind, Kind, Member, Primitive, Result, Type, Variant,
+    World,
 };
 
 /// The most bytes that one schema may take. A type that occurs twice is spelled out twice, so a
@@ -49,7 +50,19 @@ impl Notes {
                 world.ids(entity).into_iter().filter(|id| !id.is_pair()).map(|id| id.first());
             [entity].into_iter().chain(tags).find(|&unit| world.get::<Unit>(unit).is_some())
         });
-        Self { unit, ..Self::default() }
+        let own = Self { unit, ..Self::default() };
+        own.or(ty.newtype_member().map(|member| Self::declared(world, member)).unwrap_or_default())
+    }
+
+    fn declared(world: &World, member: &Member) -> Self {
+        let unit = member.unit().and_then(|path| world.lookup(path));
+        Self { unit, ranges: MemberRanges::of(member) }.or(Self::of_type(world, member.ty()))
+    }
+
+    /// These notes, with what they lack from others.
+    fn or(self, others: Self) -> Self {
+        let ranges = if self.ranges == MemberRanges::default() { others } else { self }.ranges;
+        Self { unit: self.unit.or(others.unit), ranges }
     }
 
     fn of_member(world: &World, owner: &Type, index: usize) -> Self {
@@ -59,10 +72,9 @@ impl Notes {
         let entity = declarer.and_then(|ty| world.child(world.entity_of_type(ty)?, member.name()));
         let mirrored =
             || Some(world.get::<MemberInfo>(entity?)?.unit).filter(|unit| !unit.is_null());
-        let declared = || world.lookup(member.unit()?);
-        let unit = mirrored().or_else(declared).or_else(|| Self::of_type(world, member.ty()).unit);
         let ranges = entity.and_then(|entity| world.get::<MemberRanges>(entity).copied());
-        Self { unit, ranges: ranges.unwrap_or_default() }
+        Self { unit: mirrored(), ranges: ranges.unwrap_or_default() }
+            .or(Self::declared(world, member))
     }
 }
 
@@ -79,6 +91,13 @@ impl SchemaWriter<'_> {
         self.open.push(ty.clone());
         match ty.kind() {
             Kind::Struct { members, .. } => self.structure(ty, members, notes)?,
+            Kind::Opaque { repr } => self.write(repr, notes)?,
+            Kind::Option { content } => {
+                self.out.raw("[\"option\"");
+                self.write(content, notes.or(Notes::of_type(self.world, content)))?;
+                self.out.close(b']');
+            }
+            Kind::DataEnum { variants } => self.variants(variants)?,
             kind => {
                 self.out.raw("[");
                 self.listed(kind)?;
@@ -102,6 +121,30 @@ impl SchemaWriter<'_> {
             self.out.close(b']');
         }
         self.out.close(b'}');
+        Ok(())
+    }
+
+    /// `["variants", {"Idle": {}, "Wait": ["float"]}]`.
+    fn variants(&mut self, variants: &[Variant]) -> Result<()> {
+        self.out.raw("[\"variants\",{");
+        for variant in variants {
+            self.out.key(variant.name());
+            let is_object = !variant.is_newtype();
+            if is_object {
+                self.out.raw("{");
+            }
+            for member in variant.members() {
+                if is_object {
+                    self.out.key(member.name());
+                }
+                self.write(member.ty(), Notes::declared(self.world, member))?;
+            }
+            if is_object {
+                self.out.close(b'}');
+            }
+        }
+        self.out.close(b'}');
+        self.out.close(b']');
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use motes_core::{Id, Kind, Primitive, Result, Scalar, Type, ValueRef, World};
 
 /// A value as JSON; `null` if its type has no reflection. A dead entity is written as none, `"#0"`.
 ///
-/// It fails only past [`MAX_VALUE_DEPTH`](crate::MAX_VALUE_DEPTH).
+/// It fails past [`MAX_VALUE_DEPTH`](crate::MAX_VALUE_DEPTH), and if an opaque value can't be shown.
 pub fn value(world: &World, value: ValueRef<'_>) -> Result<String> {
     let mut out = Output::default();
     out.value(world, value, 0)?;
@@ -43,14 +43,13 @@ impl Output {
 
     fn composite(&mut self, world: &World, value: ValueRef<'_>, depth: usize) -> Result<()> {
         match value.ty().kind() {
-            Kind::Struct { .. } => {
-                self.raw("{");
-                for (member, part) in value.members() {
-                    self.key(member.name());
-                    self.value(world, part, deeper(depth)?)?;
-                }
-                self.close(b'}');
-            }
+            Kind::Struct { .. } => self.members(world, value, depth)?,
+            Kind::Option { .. } => match value.some() {
+                Some(content) => self.value(world, content, deeper(depth)?)?,
+                None => self.raw("null"),
+            },
+            Kind::Opaque { .. } => self.value(world, value.to_repr()?.as_ref(), deeper(depth)?)?,
+            Kind::DataEnum { .. } => self.variant(world, value, deeper(depth)?)?,
             Kind::Array { .. } | Kind::Vector { .. } => {
                 self.raw("[");
                 value.elements().try_for_each(|part| self.value(world, part, deeper(depth)?))?;
@@ -59,13 +58,41 @@ impl Output {
             Kind::Map { .. } => {
                 self.raw("{");
                 for (key, part) in value.entries() {
-                    self.key(&crate::text(world, key)?);
+                    self.key(&key_text(world, key, deeper(depth)?)?);
                     self.value(world, part, deeper(depth)?)?;
                 }
                 self.close(b'}');
             }
             _ => self.raw("null"),
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn members(&mut self, world: &World, value: ValueRef<'_>, depth: usize) -> Result<()> {
+        self.raw("{");
+        for (member, part) in value.members() {
+            self.key(member.name());
+            self.value(world, part, deeper(depth)?)?;
+        }
+        self.close(b'}');
+        Ok(())
+    }
+
+    fn variant(&mut self, world: &World, value: ValueRef<'_>, depth: usize) -> Result<()> {
+        let (_, variant) = value.variant().expect("it is an enum with data");
+        if variant.members().is_empty() {
+            self.plain(variant.name());
+            return Ok(());
+        }
+        self.raw("{");
+        self.key(variant.name());
+        if variant.is_newtype() {
+            self.value(world, value.member_at(0)?, depth)?;
+        } else {
+            self.members(world, value, depth)?;
+        }
+        self.close(b'}');
         Ok(())
     }
 
@@ -123,6 +150,19 @@ impl Output {
         match id.target() {
             Some(target) => self.plain([first, self.path(world, target)]),
             None => self.plain([first]),
+        }
+    }
+}
+
+/// A key of a map: a scalar as its text, and anything else as JSON.
+fn key_text(world: &World, key: ValueRef<'_>, depth: usize) -> Result<String> {
+    match (key.ty().kind(), key.variant()) {
+        (Kind::Opaque { .. }, _) => key_text(world, key.to_repr()?.as_ref(), deeper(depth)?),
+        (_, Some((_, variant))) if variant.members().is_empty() => Ok(variant.name().to_owned()),
+        _ if key.scalar().is_some() => crate::text(world, key),
+        _ => {
+            let mut out = Output::default();
+            out.value(world, key, depth).map(|()| out.finish())
         }
     }
 }

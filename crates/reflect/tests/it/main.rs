@@ -2,10 +2,12 @@
 
 #![forbid(unsafe_code)]
 
+mod c_structs;
 mod common;
 mod conversions;
 mod definitions;
 mod entities;
 mod loading;
 mod round_trips;
+mod rust_types;
 mod values;

@@ -159,6 +159,13 @@ impl<'a> ValueMut<'a> {
         Ok(unsafe { map.remove(ptr, key) }.map(|(_, value)| value))
     }
 
+    /// Empties a map. Other kinds stay as they are.
+    pub fn clear_entries(&mut self) {
+        let ValueMut { ty, ptr } = self.reborrow().unboxed();
+        // SAFETY: the value is such a map, borrowed exclusively.
+        drop(dictionary(ty).map(|map| unsafe { map.drain(ptr) }));
+    }
+
     /// Lets `change` write each key and each value of a map. Of keys that become equal, the last
     /// one stays.
     pub(super) fn change_entries(self, change: &mut dyn FnMut(ValueMut<'_>)) {

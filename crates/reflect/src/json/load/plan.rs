@@ -7,7 +7,7 @@ use crate::json::read::Rules;
 use crate::names::{parse_id, unknown_entity};
 use crate::{NAME, mirror, within};
 use foldhash::HashMap;
-use motes_core::{Entity, Error, ErrorKind, Id, Result, Type, Value, builtin};
+use motes_core::{Entity, Error, ErrorKind, Id, Kind, Primitive, Result, Type, Value, builtin};
 use serde_json::value::RawValue;
 
 /// Changes to a world. Its entities, also in ids and values, may be stand-ins.
@@ -126,13 +126,13 @@ impl<'p> Planner<'p> {
         ty: Option<Type>,
         json: &RawValue,
     ) -> Result<()> {
-        let is_string = |ty: &Type| {
-            matches!(ty.kind(), motes_core::Kind::Primitive(motes_core::Primitive::String))
+        let takes_null = |ty: &Type| {
+            matches!(ty.kind(), Kind::Primitive(Primitive::String) | Kind::Option { .. })
         };
         let world = self.nodes.world;
         let current = place_of(entity).is_none().then(|| world.get_value(entity, id)).flatten();
         // A value that was not written, or could not be.
-        if json.get() == "null" && !ty.as_ref().is_some_and(is_string) {
+        if json.get() == "null" && !ty.as_ref().is_some_and(takes_null) {
             if let Some(ty) = ty.filter(|ty| current.is_none() && !ty.has_default()) {
                 return Value::default_of(&ty).map(drop);
             }
@@ -141,7 +141,7 @@ impl<'p> Planner<'p> {
         }
         let ty = crate::access::reflected(ty, || "it".to_owned())?;
         let mut value = current.map_or_else(|| Value::default_of(&ty), |value| value.to_value())?;
-        let rules = Rules { find: &|path| self.nodes.find(path), strict: true };
+        let rules = Rules { find: &|path| self.nodes.find(path), strict: true, guarded: false };
         rules.read(value.as_mut(), json.get()).map_err(without_position)?;
         self.plan.changes.push(Change { entity, id, value: Some(value) });
         Ok(())

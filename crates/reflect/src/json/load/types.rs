@@ -138,7 +138,7 @@ impl<'p> Types<'p> {
     fn info<T: Component>(&self, record: &Record<'_>) -> Result<Option<T>> {
         let Some(json) = record.component(&T::path()) else { return Ok(None) };
         let mut value = Value::default_of(&T::descriptor())?;
-        let rules = Rules { find: &|path| self.nodes.find(path), strict: false };
+        let rules = Rules { find: &|path| self.nodes.find(path), strict: false, guarded: false };
         rules.read(value.as_mut(), json.get()).map_err(invalid)?;
         Ok(value.downcast().ok())
     }
