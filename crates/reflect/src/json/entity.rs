@@ -1,6 +1,7 @@
 //! Writing entities and worlds.
 
 use super::output::Output;
+use super::value::member_keys;
 use crate::doc::{self, Doc};
 use crate::names::{short_path, spell_id};
 use crate::{Identifier, NAME};
@@ -115,6 +116,8 @@ struct EntityWriter<'w> {
     out: Output,
     /// Ids as JSON strings, since most entities share theirs.
     labels: HashMap<Id, String>,
+    /// What goes before each member of an id's values.
+    keys: HashMap<Id, Vec<String>>,
     ids: Sections,
 }
 
@@ -155,8 +158,8 @@ impl Sections {
 
 impl<'w> EntityWriter<'w> {
     fn new(world: &'w World, options: EntityOptions) -> Self {
-        let (labels, ids) = Default::default();
-        Self { world, options, out: Output::document(), labels, ids }
+        let (labels, keys, ids) = Default::default();
+        Self { world, options, out: Output::document(), labels, keys, ids }
     }
 
     fn entity(&mut self, entity: Entity, parent: &str) -> Result<()> {
@@ -188,15 +191,15 @@ impl<'w> EntityWriter<'w> {
         let (world, out) = (self.world, &mut self.out);
         if !parent.is_empty() {
             out.raw("\"parent\":");
-            out.plain(parent);
+            out.string(parent);
         }
         let name: std::borrow::Cow<'_, str> =
             world.name(entity).map_or_else(|| entity.to_string().into(), Into::into);
         out.raw("\"name\":");
-        out.plain(&name);
+        out.string(&name);
         if self.options.entity_id {
             out.raw("\"id\":");
-            out.plain(entity.index());
+            out.whole(entity.index().into());
             if entity.generation() > 0 {
                 out.raw("\"version\":");
                 out.plain(entity.generation());
@@ -275,7 +278,12 @@ impl<'w> EntityWriter<'w> {
             self.world.get_value(owner, id)
         };
         match value.filter(|_| self.options.values) {
-            Some(value) => self.out.value(self.world, value, 0),
+            Some(value) => {
+                match &self.keys.entry(id).or_insert_with(|| member_keys(value.ty()))[..] {
+                    [] => self.out.value(self.world, value, 0),
+                    keys => self.out.members_after(self.world, value, keys),
+                }
+            }
             None => {
                 self.out.raw("null");
                 Ok(())

@@ -57,9 +57,37 @@ impl Output {
         serde_json::to_writer(self.item(), &item).expect("writing to memory succeeds");
     }
 
+    /// Text that needs no comma before it.
+    #[inline]
+    pub(super) fn append(&mut self, json: &str) {
+        self.bytes.extend_from_slice(json.as_bytes());
+    }
+
+    /// Like [`Output::plain`], and quicker for the short plain names that most strings are.
+    #[inline]
+    pub(super) fn string(&mut self, text: &str) {
+        if text
+            .bytes()
+            .fold(false, |any, byte| any | (byte < b' ' || byte == b'"' || byte == b'\\'))
+        {
+            return self.plain(text);
+        }
+        self.item().push(b'"');
+        self.append(text);
+        self.bytes.push(b'"');
+    }
+
+    #[inline]
+    pub(super) fn whole(&mut self, number: i64) {
+        match u8::try_from(number) {
+            Ok(digit @ 0..10) => self.item().push(b'0' + digit),
+            _ => self.raw(itoa::Buffer::new().format(number)),
+        }
+    }
+
     #[inline]
     pub(super) fn key(&mut self, key: &str) {
-        self.plain(key);
+        self.string(key);
         self.bytes.push(b':');
     }
 

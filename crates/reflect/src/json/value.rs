@@ -68,6 +68,25 @@ impl Output {
         Ok(())
     }
 
+    /// A struct, given what goes before each member: `{"x":`, `,"y":`.
+    #[inline]
+    pub(super) fn members_after(
+        &mut self,
+        world: &World,
+        value: ValueRef<'_>,
+        keys: &[String],
+    ) -> Result<()> {
+        for ((_, part), key) in value.members().zip(keys) {
+            self.append(key);
+            match part.downcast::<f32>() {
+                Some(&number) => self.float(part.ty(), number.into()),
+                None => self.value(world, part, 1)?,
+            }
+        }
+        self.close(b'}');
+        Ok(())
+    }
+
     #[inline]
     fn members(&mut self, world: &World, value: ValueRef<'_>, depth: usize) -> Result<()> {
         self.raw("{");
@@ -118,7 +137,7 @@ impl Output {
         };
         match value.ty().kind() {
             Kind::Primitive(primitive) if is_large(primitive) => self.plain(number.to_string()),
-            Kind::Primitive(_) => self.plain(number as i64),
+            Kind::Primitive(_) => self.whole(number as i64),
             _ => match constant_names(value) {
                 Some(names) => self.plain(names),
                 None => self.plain(number),
@@ -128,9 +147,12 @@ impl Output {
 
     #[inline]
     fn float(&mut self, ty: &Type, number: f64) {
+        if is_whole(number) {
+            return self.whole(number as i64);
+        }
         match non_finite(number) {
             Some(name) => self.plain(name),
-            None if matches!(ty.kind(), Kind::Primitive(Primitive::F32)) && !is_whole(number) => {
+            None if matches!(ty.kind(), Kind::Primitive(Primitive::F32)) => {
                 self.plain(number as f32);
             }
             None => self.double(number),
@@ -152,6 +174,12 @@ impl Output {
             None => self.plain([first]),
         }
     }
+}
+
+/// What [`Output::members_after`] takes for a type; nothing unless it is a struct with members.
+pub(super) fn member_keys(ty: &Type) -> Vec<String> {
+    let keys = ty.members().iter().map(|member| serde_json::Value::from(member.name()));
+    keys.enumerate().map(|(at, key)| format!("{}{key}:", if at == 0 { '{' } else { ',' })).collect()
 }
 
 /// A key of a map: a scalar as its text, and anything else as JSON.
