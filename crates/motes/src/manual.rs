@@ -7,6 +7,12 @@ mod reflection {}
 #[doc = include_str!("../../../docs/guide.md")]
 mod guide {}
 
+#[doc = include_str!("../../../docs/entities.md")]
+mod entities {}
+
+#[doc = include_str!("../../../docs/observers.md")]
+mod observers {}
+
 #[doc = include_str!("../../../docs/queries.md")]
 mod queries {}
 
