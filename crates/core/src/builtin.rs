@@ -159,6 +159,14 @@ builtins! {
     ON_STORE = PIPELINE."OnStore",
     /// Phase: the last of each frame.
     POST_FRAME = PIPELINE."PostFrame",
+    /// Marks a pipeline.
+    PIPELINE_TAG = PIPELINE."Pipeline",
+    /// The pipeline of all systems.
+    BUILTIN_PIPELINE = PIPELINE."BuiltinPipeline",
+    /// Marks a timer that systems can share.
+    TIMER = SYSTEM_MODULE."Timer",
+    /// Marks what runs between frames.
+    SERVICE = SYSTEM_MODULE."Service",
 }
 
 /// Whether the entity is one of this module's constants.

@@ -31,6 +31,7 @@ pub use fetch::{
     PairTarget, PairTo, ParallelRowFn, Param, ReadOnly, RowFn, Rows, SharedParam, Slice, Target,
     Up, Var, Variable, With, Without,
 };
+pub use fetch::{BatchFields, BatchFn, Lent, Loan, Private, ReadParam, Reader, Writer};
 pub use fetch::{ObserverFn, Trigger};
 pub use id::Id;
 pub use motes_derive::{Component, Reflect};
@@ -43,7 +44,9 @@ pub use storage::types::{
     __derive, Component, Constant, Kind, Member, Primitive, RangeKind, Reflect, Scalar,
     StructBuilder, Text, Type, Value, ValueMut, ValueRef, Variant,
 };
-pub use system::{SystemBuilder, Time};
+pub use system::{
+    Cost, Measurements, Message, Module, SystemBuilder, SystemKind, ThreadPool, Time, Timer,
+};
 pub use world::{AnyEvent, Cloning, MAX_CHOSEN_INDEX, Observed, Signal};
 pub use world::{
     ComponentConfig, ComponentLayout, Event, MAX_CHAIN, MAX_JOB_NESTING, ObserverBuilder, On,

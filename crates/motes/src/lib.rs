@@ -29,7 +29,7 @@ pub use motes_script as script;
 #[cfg(feature = "shell")]
 pub use motes_shell as shell;
 #[cfg(not(target_family = "wasm"))]
-pub use run::{Pacer, Run};
+pub use run::{Pacer, Run, system_clock};
 #[cfg(all(feature = "watch", not(target_family = "wasm")))]
 pub use watch::ScriptWatcher;
 
@@ -47,4 +47,5 @@ pub mod prelude {
         Cascade, ChildOf, Commands, Component, Disabled, Entity, Has, Id, IsA, On, Prefab, Reflect,
         Rows, Signal, Spawn, Target, Term, Time, Trigger, Up, With, Without, World, builtin, id,
     };
+    pub use crate::{Module, Private, Reader, Timer, Writer};
 }

@@ -6,13 +6,17 @@ use std::time::{Duration, Instant};
 /// Gives a [`World`] a main loop.
 pub trait Run {
     /// Runs `fps` frames a second, as a [`Pacer`] spaces them, until the world
-    /// [quits](World::quit).
+    /// [quits](World::quit). A world without a [clock](World::set_clock) gets the system's.
     fn run(&mut self, fps: f32) -> Result<()>;
 }
 
 impl Run for World {
     fn run(&mut self, fps: f32) -> Result<()> {
         let mut pacer = Pacer::new(fps)?;
+        if self.now().is_none() {
+            self.set_clock(system_clock());
+        }
+        self.set_target_fps(fps)?;
         while !self.has_quit() {
             std::thread::sleep(pacer.remaining());
             pacer.frame(self);
@@ -21,20 +25,25 @@ impl Run for World {
     }
 }
 
+/// The time since this call, for [`World::set_clock`].
+pub fn system_clock() -> impl Fn() -> Duration + Send + Sync + 'static {
+    let start = Instant::now();
+    move || start.elapsed()
+}
+
 /// Spaces frames evenly, for a loop that has something else to wait for between them.
 ///
 /// Each frame stands for exactly `1 / fps` seconds, so the clock never affects the simulation. A
 /// game that can't keep up runs slower, and does not hurry afterwards.
 #[derive(Clone, Debug)]
 pub struct Pacer {
-    dt: f32,
-    period: Duration,
+    fps: f32,
     due: Instant,
 }
 
 impl Pacer {
     /// The lowest frame rate.
-    pub const MIN_FPS: f32 = 0.001;
+    pub const MIN_FPS: f32 = World::MIN_FPS;
 
     /// A pacer whose first frame is due now. Fails unless `fps` is finite and at least
     /// [`Pacer::MIN_FPS`].
@@ -44,8 +53,7 @@ impl Pacer {
                 format!("a frame rate is finite and at least {}, not {fps}", Self::MIN_FPS);
             return Err(Error::new(ErrorKind::Invalid, message));
         }
-        let dt = fps.recip();
-        Ok(Self { dt, period: Duration::from_secs_f32(dt), due: Instant::now() })
+        Ok(Self { fps, due: Instant::now() })
     }
 
     /// How long it is until the next frame is due.
@@ -53,9 +61,12 @@ impl Pacer {
         self.due.saturating_duration_since(Instant::now())
     }
 
-    /// Runs the next frame, due or not.
+    /// Runs the next frame, due or not. The world's [target frame rate](World::set_target_fps) wins
+    /// over the pacer's own, which it gets if it has none.
     pub fn frame(&mut self, world: &mut World) {
-        world.progress(self.dt);
-        self.due = (self.due + self.period).max(Instant::now());
+        let fps = world.target_fps().unwrap_or(self.fps);
+        world.set_target_fps(fps).expect("either rate was checked");
+        world.progress(fps.recip());
+        self.due = (self.due + Duration::from_secs_f32(fps.recip())).max(Instant::now());
     }
 }

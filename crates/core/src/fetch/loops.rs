@@ -179,8 +179,9 @@ unsafe fn each_run<Q: Fields, F>(
     }
 }
 
-/// Calls `task` with each of `parts` and its chunk of the results, on rayon's pool if there is one.
+/// Calls `task` with each of `parts` and its chunk of the results, on several threads if there are any.
 pub(super) fn in_chunks<P: Send>(
+    store: &crate::storage::Store,
     all: Range<usize>,
     parts: &mut [P],
     task: impl Fn(&mut P, Range<usize>) + Sync,
@@ -188,10 +189,5 @@ pub(super) fn in_chunks<P: Send>(
     let chunk = |at: usize| all.start + at * CHUNK..all.end.min(all.start + (at + 1) * CHUNK);
     let task = |(at, part): (usize, &mut P)| task(part, chunk(at));
     let parts = &mut parts[..all.len().div_ceil(CHUNK)];
-    #[cfg(feature = "threads")]
-    if parts.len() > 1 && rayon::current_num_threads() > 1 {
-        use rayon::prelude::*;
-        return parts.par_iter_mut().enumerate().for_each(task);
-    }
-    parts.iter_mut().enumerate().for_each(task);
+    crate::system::for_each_part(store.pool.as_deref(), parts, task);
 }

@@ -4,6 +4,7 @@
 
 mod access;
 mod arrange;
+mod batches;
 mod changes;
 #[cfg(doctest)]
 mod escapes;
@@ -11,25 +12,31 @@ mod fields;
 mod iter;
 mod joined;
 mod leaves;
+mod lent;
 mod loops;
 mod observed;
 mod params;
 mod rows;
 mod runner;
 mod signatures;
+mod stateful;
 
 use crate::query::{Run, Slot};
+pub use batches::BatchFields;
 pub use changes::{Added, Changed, Mut};
 pub use fields::{Fields, ReadOnly};
 pub use iter::Iter;
 pub use joined::{Of, Pair, PairTarget, PairTo, Var, Variable};
 pub use leaves::{Cascade, Has, Slice, Target, Up, With, Without};
+pub use lent::{Lent, Loan};
 pub(crate) use observed::over_fields;
 pub use observed::{ObserverFn, Trigger};
-pub use params::{Param, SharedParam};
+pub(crate) use params::Needs;
+pub use params::{Param, ReadParam, SharedParam};
 pub use rows::Rows;
-pub(crate) use runner::{once, over_rows, over_rows_in_parallel};
-pub use signatures::{OnceFn, Outcome, ParallelRowFn, RowFn};
+pub(crate) use runner::{condition, once, over_batches, over_rows, over_rows_in_parallel};
+pub use signatures::{BatchFn, OnceFn, Outcome, ParallelRowFn, RowFn};
+pub use stateful::{Private, Reader, Writer};
 
 /// What the derive of [`Fields`] needs.
 #[doc(hidden)]

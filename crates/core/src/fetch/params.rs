@@ -4,13 +4,16 @@ use super::access::{Access, Borrowed};
 use super::fields::{Fields, ReadOnly};
 use super::rows::Rows;
 use crate::query::Query;
-use crate::storage::Store;
-use crate::{Commands, Component, Entity, Id, Result, Time, World, tuples};
+use crate::storage::{Place, Store};
+use crate::{
+    Commands, Component, Entity, Error, ErrorKind, Id, Result, Term, Time, Type, World, tuples,
+};
+use std::any::TypeId;
 
 mod sealed {
     pub trait Sealed {}
 }
-use sealed::Sealed;
+pub(super) use sealed::Sealed;
 
 /// A parameter of a system.
 ///
@@ -21,9 +24,13 @@ use sealed::Sealed;
 /// | [`Rows<Q>`](Rows) | another query |
 /// | `&T`, `&mut T` | a singleton; while there is none, the system is skipped |
 /// | `Option<&T>`, `Option<&mut T>` | a singleton, if there is one |
+/// | [`Private<T>`](crate::Private) | a value that the system keeps between runs |
+/// | [`Reader<T>`](crate::Reader), [`Writer<T>`](crate::Writer) | messages |
+/// | [`Lent<L>`](crate::Lent), `Option<Lent<L>>` | a value that the host has lent |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a parameter of a system",
-    note = "a system takes `Time`, `Commands`, `Rows<..>`, and `&T` or `&mut T` for a singleton"
+    note = "a system takes `Time`, `Commands`, `Rows<..>`, `Private<..>`, `Reader<..>`, `Writer<..>`, \
+            `Lent<..>`, and `&T` or `&mut T` for a singleton, which has `#[derive(Component)]`"
 )]
 pub trait Param: Sealed {
     /// What the system is handed.
@@ -35,21 +42,25 @@ pub trait Param: Sealed {
     #[doc(hidden)]
     fn init(world: &mut World) -> Result<Self::State>;
 
+    #[doc(hidden)]
+    fn needs(_: &mut Needs) {}
+
     /// Gets ready for a run, and returns whether the system can run.
     #[doc(hidden)]
     fn prepare(_: &mut Self::State, _: &World) -> Result<bool> {
         Ok(true)
     }
 
-    /// Begins a run, once all parameters are ready for it.
+    /// Begins a run, once all parameters are ready for it. It makes no structural change.
     #[doc(hidden)]
-    fn start(_: &mut Self::State, _: &World) {}
+    fn start(_: &mut Self::State, _: &mut World) {}
 
     #[doc(hidden)]
     fn access<'a>(_: &'a Self::State, _: &mut Vec<Access<'a>>) {}
 
     /// # Safety
-    /// `prepare` returned true for the context's store as it is. For `'a` nothing else uses the values
+    /// `prepare` returned true for the context's store as it is, and `start` followed.
+    /// For `'a` nothing else uses the values
     /// that this writes, or writes those that it reads.
     #[doc(hidden)]
     unsafe fn item<'a>(state: &'a Self::State, context: &mut Context<'a>) -> Self::Item<'a>;
@@ -58,9 +69,58 @@ pub trait Param: Sealed {
 /// A [`Param`] that several threads can have at once.
 #[diagnostic::on_unimplemented(
     message = "a parallel system can't take `{Self}`",
-    note = "it may write only its own row; queue other changes with `Commands`"
+    note = "it may write only its own row; queue other changes, and messages, with `Commands`"
 )]
 pub trait SharedParam: Param {}
+
+/// A [`Param`] that changes nothing, which a [run condition](World::run_if) can take.
+#[diagnostic::on_unimplemented(
+    message = "a run condition can't take `{Self}`",
+    note = "it takes `Time`, singletons as `&T` or `Option<&T>`, and `Rows<..>` that only read"
+)]
+pub trait ReadParam: SharedParam {}
+
+/// What a system's parameters need apart from components.
+#[derive(Default)]
+pub struct Needs {
+    /// Those of the first query.
+    pub(crate) terms: Option<Vec<Term>>,
+    pub(crate) private: Vec<Type>,
+    /// The types of the messages that it reads.
+    pub(crate) reads: Vec<Type>,
+    pub(super) claims: Vec<Claim>,
+}
+
+/// Something that only one parameter of a system may have.
+pub(super) struct Claim {
+    pub(super) key: TypeId,
+    pub(super) name: String,
+    pub(super) hint: &'static str,
+}
+
+impl Claim {
+    pub(super) fn new<P: 'static>(wrapper: &str, content: &str, hint: &'static str) -> Self {
+        Self { key: TypeId::of::<P>(), name: format!("{wrapper}<{content}>"), hint }
+    }
+}
+
+impl Needs {
+    pub(crate) fn of<P: Param>() -> Self {
+        let mut needs = Self::default();
+        P::needs(&mut needs);
+        needs
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        for (at, Claim { key, name, hint }) in self.claims.iter().enumerate() {
+            if self.claims[..at].iter().any(|earlier| earlier.key == *key) {
+                let message = format!("two parameters take {name}{hint}");
+                return Err(Error::new(ErrorKind::Conflict, message));
+            }
+        }
+        Ok(())
+    }
+}
 
 /// What one call of a system draws its parameters from.
 pub struct Context<'a> {
@@ -71,6 +131,7 @@ pub struct Context<'a> {
 
 impl Sealed for Time {}
 impl SharedParam for Time {}
+impl ReadParam for Time {}
 
 impl Param for Time {
     type Item<'a> = Time;
@@ -109,6 +170,7 @@ impl Param for Commands<'_> {
 
 impl<Q: Fields + 'static> Sealed for Rows<'_, Q> {}
 impl<Q: ReadOnly + 'static> SharedParam for Rows<'_, Q> {}
+impl<Q: ReadOnly + 'static> ReadParam for Rows<'_, Q> {}
 
 impl<Q: Fields + 'static> Param for Rows<'_, Q> {
     type Item<'a> = Rows<'a, Q>;
@@ -118,13 +180,19 @@ impl<Q: Fields + 'static> Param for Rows<'_, Q> {
         world.query().build()
     }
 
+    fn needs(needs: &mut Needs) {
+        if needs.terms.is_none() {
+            Q::terms(needs.terms.insert(Vec::new()));
+        }
+    }
+
     #[inline]
     fn prepare(query: &mut Query<Q>, world: &World) -> Result<bool> {
         query.state.refresh(world).map(|()| true)
     }
 
     #[inline]
-    fn start(query: &mut Query<Q>, world: &World) {
+    fn start(query: &mut Query<Q>, world: &mut World) {
         query.state.start(&world.store);
     }
 
@@ -142,6 +210,7 @@ impl<Q: Fields + 'static> Param for Rows<'_, Q> {
 /// Where a singleton is for this run.
 pub struct Singleton<T> {
     entity: Entity,
+    place: Option<Place>,
     value: *mut T,
 }
 
@@ -154,8 +223,11 @@ impl<T: Component> Singleton<T> {
     /// Returns whether there is a value.
     #[inline]
     fn locate(&mut self, world: &World) -> bool {
-        let place = world.store.place(Id::of(self.entity));
-        self.value = match place.and_then(|place| world.store.owned(self.entity, place)) {
+        // The type has another entity if its module was unloaded and imported again.
+        let known = world.registered(TypeId::of::<T>());
+        self.place = known.map(|known| world.store.plain_place(known.info));
+        self.entity = known.map_or(self.entity, |known| known.entity);
+        self.value = match self.place.and_then(|place| world.store.owned(self.entity, place)) {
             Some(held) if held.ty().is_some_and(|ty| ty.is::<T>()) => held.cell().cast(),
             Some(_) if size_of::<T>() == 0 => std::ptr::dangling_mut(),
             _ => std::ptr::null_mut(),
@@ -173,12 +245,22 @@ macro_rules! singleton_param {
             type State = Singleton<T>;
 
             fn init(world: &mut World) -> Result<Singleton<T>> {
-                Ok(Singleton { entity: world.component::<T>()?, value: std::ptr::null_mut() })
+                let entity = world.component::<T>()?;
+                Ok(Singleton { entity, place: None, value: std::ptr::null_mut() })
             }
 
             #[inline]
             fn prepare(singleton: &mut Singleton<T>, world: &World) -> Result<bool> {
                 Ok(singleton.locate(world) || $optional)
+            }
+
+            #[inline]
+            fn start(singleton: &mut Singleton<T>, world: &mut World) {
+                if let Some(place) =
+                    singleton.place.filter(|_| $writes && !singleton.value.is_null())
+                {
+                    world.store.note_write(singleton.entity, place);
+                }
             }
 
             fn access<'a>(singleton: &'a Singleton<T>, accesses: &mut Vec<Access<'a>>) {
@@ -202,11 +284,14 @@ singleton_param!(Option<&mut T>, Option<&'a mut T>, writes: true, optional: true
 
 impl<T: Component> SharedParam for &T {}
 impl<T: Component> SharedParam for Option<&T> {}
+impl<T: Component> ReadParam for &T {}
+impl<T: Component> ReadParam for Option<&T> {}
 
 macro_rules! tuple_params {
     ($($param:ident $at:tt)*) => {
         impl<$($param: Param),*> Sealed for ($($param,)*) {}
         impl<$($param: SharedParam),*> SharedParam for ($($param,)*) {}
+        impl<$($param: ReadParam),*> ReadParam for ($($param,)*) {}
 
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
         impl<$($param: Param),*> Param for ($($param,)*) {
@@ -217,13 +302,17 @@ macro_rules! tuple_params {
                 Ok(($($param::init(world)?,)*))
             }
 
+            fn needs(needs: &mut Needs) {
+                $($param::needs(needs);)*
+            }
+
             #[inline]
             fn prepare(state: &mut Self::State, world: &World) -> Result<bool> {
                 Ok(true $(& $param::prepare(&mut state.$at, world)?)*)
             }
 
             #[inline]
-            fn start(state: &mut Self::State, world: &World) {
+            fn start(state: &mut Self::State, world: &mut World) {
                 $($param::start(&mut state.$at, world);)*
             }
 

@@ -115,7 +115,7 @@ impl<'w, Q: Fields> Rows<'w, Q> {
     pub fn par_each(&mut self, visit: impl Fn(Q::Item<'_>) + Sync) -> Result<()> {
         self.check_apart()?;
         let (view, chunks) = (self.hand_out(), &mut vec![(); self.len().div_ceil(CHUNK)]);
-        loops::in_chunks(self.range.clone(), chunks, |(), chunk| {
+        loops::in_chunks(self.writer.store, self.range.clone(), chunks, |(), chunk| {
             // SAFETY: the chunks are disjoint, and so are the values that their results write.
             unsafe { loops::each::<Q, _>(view, chunk, &mut &visit) }
         });

@@ -1,13 +1,15 @@
 //! Turning a function and its parameters into something that a schedule can run.
 
 use super::access::{check_apart, check_together};
+use super::batches::BatchFields;
 use super::fields::Fields;
 use super::loops::{self, CHUNK};
-use super::params::{Context, Param, SharedParam};
+use super::params::{Context, Needs, Param, ReadParam, SharedParam};
 use super::rows::Rows;
-use super::signatures::{OnceFn, Outcome, ParallelRowFn, RowFn};
+use super::signatures::{BatchFn, OnceFn, Outcome, ParallelRowFn, RowFn};
 use crate::query::Query;
 use crate::storage::Store;
+use crate::system::{Condition, Runner};
 use crate::{CommandBuffer, Commands, Result, World};
 
 /// A system's parameters, which are known not to conflict.
@@ -19,6 +21,7 @@ struct Checked<P: Param> {
 
 impl<P: Param> Checked<P> {
     fn new(state: P::State, world: &World) -> Result<Self> {
+        Needs::of::<P>().check()?;
         let mut checked = Self { state, epoch: None };
         checked.prepare(world).map(|_| checked)
     }
@@ -34,7 +37,7 @@ impl<P: Param> Checked<P> {
     }
 
     #[inline]
-    fn start(&mut self, world: &World) {
+    fn start(&mut self, world: &mut World) {
         P::start(&mut self.state, world);
     }
 
@@ -52,7 +55,7 @@ impl<P: Param> Checked<P> {
 pub(crate) fn once<P: Param + 'static, R: Outcome>(
     world: &mut World,
     mut system: impl OnceFn<P, R> + Send + 'static,
-) -> Result<crate::system::Runner> {
+) -> Result<Runner> {
     let mut params = Checked::<P>::new(P::init(world)?, world)?;
     Ok(Box::new(move |world| {
         if !params.prepare(world)? {
@@ -68,12 +71,57 @@ pub(crate) fn once<P: Param + 'static, R: Outcome>(
     }))
 }
 
+/// A run condition. Without a singleton that it needs, it does not hold.
+pub(crate) fn condition<P: ReadParam + 'static>(
+    world: &mut World,
+    mut condition: impl OnceFn<P, bool> + Send + 'static,
+) -> Result<Condition> {
+    let mut params = Checked::<P>::new(P::init(world)?, world)?;
+    Ok(Box::new(move |world| {
+        if !params.prepare(world)? {
+            return Ok(false);
+        }
+        params.start(world);
+        let context =
+            &mut Context { store: &world.store, time: &world.schedule.time, commands: None };
+        // SAFETY: as in `once`.
+        Ok(condition.call(unsafe { P::item(&params.state, context) }))
+    }))
+}
+
+/// A system that is called for each batch of a query's results. Of several errors, the first counts.
+pub(crate) fn over_batches<B: BatchFields + 'static, P: Param + 'static, R: Outcome>(
+    world: &mut World,
+    query: Query<B::Fields>,
+    mut system: impl BatchFn<B, P, R> + Send + 'static,
+) -> Result<Runner> {
+    let mut params =
+        Checked::<(Rows<'static, B::Fields>, P)>::new((query, P::init(world)?), world)?;
+    Ok(Box::new(move |world| {
+        if !params.prepare(world)? {
+            return Ok(());
+        }
+        params.start(world);
+        let ((query, state), store, time) = (&params.state, &world.store, &world.schedule.time);
+        let mut commands = Commands::new(&mut world.queue, store, &mut world.allocators);
+        let mut outcome = Ok(());
+        // SAFETY: as in `over_rows`.
+        unsafe {
+            Rows::new(query, store).each_batch(|batch| {
+                let context = &mut Context { store, time, commands: Some(commands.reborrow()) };
+                keep_first_error(&mut outcome, system.call(batch, P::item(state, context)));
+            });
+        }
+        outcome
+    }))
+}
+
 /// A system that is called for each result of a query. Of several errors, the first counts.
 pub(crate) fn over_rows<Q: Fields + 'static, P: Param + 'static, R: Outcome>(
     world: &mut World,
     query: Query<Q>,
     mut system: impl RowFn<Q, P, R> + Send + 'static,
-) -> Result<crate::system::Runner> {
+) -> Result<Runner> {
     let mut params = Checked::<(Rows<'static, Q>, P)>::new((query, P::init(world)?), world)?;
     Ok(Box::new(move |world| {
         if !params.prepare(world)? {
@@ -101,7 +149,7 @@ pub(crate) fn over_rows_in_parallel<Q: Fields + 'static, P: SharedParam + 'stati
     world: &mut World,
     query: Query<Q>,
     system: impl ParallelRowFn<Q, P, R> + Send + 'static,
-) -> Result<crate::system::Runner> {
+) -> Result<Runner> {
     check_apart(&query.state.plan, &world.store)?;
     let mut params = Checked::<(Rows<'static, Q>, P)>::new((query, P::init(world)?), world)?;
     let mut spare: Vec<(CommandBuffer, Result<()>)> = Vec::new();
@@ -121,7 +169,7 @@ pub(crate) fn over_rows_in_parallel<Q: Fields + 'static, P: SharedParam + 'stati
         chunks.extend(missing.map(|number| (CommandBuffer::numbered(number as u32), Ok(()))));
 
         let store = &world.store;
-        loops::in_chunks(0..rows.len(), &mut chunks, |(buffer, outcome), chunk| {
+        loops::in_chunks(store, 0..rows.len(), &mut chunks, |(buffer, outcome), chunk| {
             // SAFETY: as in `over_rows`. The chunks' results don't overlap, and no parameter writes.
             unsafe {
                 loops::each::<Q, _>(view, chunk, &mut |row| {

@@ -3,6 +3,7 @@
 //! Each must be callable twice over. With the types as written, so that they can be inferred; and with
 //! borrows of any lifetime, so that none escapes.
 
+use super::batches::BatchFields;
 use super::fields::Fields;
 use super::params::Param;
 use crate::{Result, tuples};
@@ -50,6 +51,18 @@ pub trait ParallelRowFn<Q: Fields, P: Param, R>: Sync {
     fn call(&self, row: Q::Item<'_>, params: P::Item<'_>) -> R;
 }
 
+/// A function of a query's [`BatchFields`] `B`, and then of up to 12 [parameters](Param) `P`.
+#[diagnostic::on_unimplemented(
+    message = "this is not a function over the batches of a query",
+    note = "state each parameter's type, the batch's first: `|(p, v): (&mut [Position], Slice<Velocity>)| ..`"
+)]
+pub trait BatchFn<B: BatchFields, P: Param, R> {
+    #[doc(hidden)]
+    fn call(&mut self, batch: Batch<'_, B>, params: P::Item<'_>) -> R;
+}
+
+type Batch<'a, B> = <<B as BatchFields>::Fields as Fields>::Batch<'a>;
+
 /// A function of up to 12 [parameters](Param) `P`.
 #[diagnostic::on_unimplemented(
     message = "this is not a function of system parameters",
@@ -91,6 +104,21 @@ macro_rules! signatures {
                     f(row, $($param),*)
                 }
                 pick::<Q::Item<'_>, $($param::Item<'_>,)* R>(self, row, $(params.$at),*)
+            }
+        }
+
+        #[allow(unused_variables)]
+        impl<Function, Q: BatchFields, $($param: Param,)* R> BatchFn<Q, ($($param,)*), R> for Function
+        where
+            Function: FnMut(Q, $($param),*) -> R + FnMut(Batch<'_, Q>, $($param::Item<'_>),*) -> R,
+        {
+            #[inline(always)]
+            fn call(&mut self, batch: Batch<'_, Q>, params: <($($param,)*) as Param>::Item<'_>) -> R {
+                #[allow(non_snake_case, clippy::too_many_arguments)]
+                fn pick<Q, $($param,)* R>(f: &mut impl FnMut(Q, $($param),*) -> R, batch: Q, $($param: $param),*) -> R {
+                    f(batch, $($param),*)
+                }
+                pick::<Batch<'_, Q>, $($param::Item<'_>,)* R>(self, batch, $(params.$at),*)
             }
         }
 

@@ -76,7 +76,7 @@ impl World {
 
     fn terms_of(&self, entity: Entity) -> Option<&[Term]> {
         let noted = self.state::<Noted>().and_then(|noted| noted.terms.get(&entity));
-        let terms = noted.map(Vec::as_slice)?;
+        let terms = noted.map(Vec::as_slice).or_else(|| self.system_terms(entity))?;
         Some(terms).filter(|terms| !terms.is_empty() && self.is_alive(entity))
     }
 

@@ -86,6 +86,8 @@ pub(crate) struct Store {
     listened_everywhere: Listened,
     /// Empty, except while an observer's query is searched.
     veil: Veil,
+    /// The host's threads, for parallel loops.
+    pub(crate) pool: Option<Box<dyn crate::ThreadPool>>,
     pub(crate) caught: Caught,
 }
 

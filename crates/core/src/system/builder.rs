@@ -1,25 +1,43 @@
-//! Making systems.
+//! Making and replacing systems.
 
-use super::Runner;
-use crate::builtin::ON_UPDATE;
-use crate::fetch::{self, Fields, OnceFn, Outcome, ParallelRowFn, Param, RowFn, SharedParam};
-use crate::{AnyId, Entity, Error, ErrorKind, Query, Result, Term, World};
+use super::order::Placed;
+use super::schedule::{About, System};
+use super::{Condition, Runner, SystemKind, Timer};
+use crate::builtin::{DEPENDS_ON, ON_UPDATE, QUERY, SYSTEM, WILDCARD};
+use crate::fetch::{
+    self, BatchFields, BatchFn, Fields, Needs, OnceFn, Outcome, ParallelRowFn, Param, ReadParam,
+    RowFn, SharedParam,
+};
+use crate::{AnyId, Entity, Error, ErrorKind, Query, Result, Term, Value, World};
 
 /// Describes a system. [`World::system`] starts one.
 ///
 /// The methods that take the function make the system, and return its entity. They fail if the path is
-/// taken, or if two parameters could reach a value that one of them writes.
+/// taken, if two parameters could reach a value that one of them writes, or if the order has a cycle.
 #[must_use = "a system exists only once it is given its function"]
 pub struct SystemBuilder<'w> {
     world: &'w mut World,
     path: String,
     phase: Entity,
     terms: Vec<Term>,
+    before: Vec<Entity>,
+    after: Vec<Entity>,
+    conditions: Vec<Result<Condition>>,
+    timing: Option<Timing>,
+    is_local: bool,
+    runs_while_paused: bool,
+    replaces: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Timing {
+    Own(Timer),
+    Shared(Entity),
 }
 
 impl World {
-    /// Starts a system, whose entity has this path, or no name if it is empty. Disable that entity to
-    /// pause the system, and delete it to end it. Within a phase, systems run oldest first.
+    /// Starts a system, whose entity has this path, or a numbered name if that is empty. Disable that
+    /// entity to pause the system, and delete it to end it. Within a phase, systems run oldest first.
     ///
     /// ```
     /// # use motes_core::{Commands, Component, Entity, Time, World};
@@ -41,7 +59,19 @@ impl World {
     /// # Ok::<(), motes_core::Error>(())
     /// ```
     pub fn system(&mut self, path: impl Into<String>) -> SystemBuilder<'_> {
-        SystemBuilder { world: self, path: path.into(), phase: ON_UPDATE, terms: Vec::new() }
+        SystemBuilder {
+            world: self,
+            path: path.into(),
+            phase: ON_UPDATE,
+            terms: Vec::new(),
+            before: Vec::new(),
+            after: Vec::new(),
+            conditions: Vec::new(),
+            timing: None,
+            is_local: false,
+            runs_while_paused: false,
+            replaces: false,
+        }
     }
 }
 
@@ -49,6 +79,59 @@ impl SystemBuilder<'_> {
     /// Runs it in a phase other than [`ON_UPDATE`].
     pub fn phase(mut self, phase: Entity) -> Self {
         self.phase = phase;
+        self
+    }
+
+    /// Runs it before another system.
+    pub fn before(mut self, system: Entity) -> Self {
+        self.before.push(system);
+        self
+    }
+
+    /// Runs it after another system.
+    pub fn after(mut self, system: Entity) -> Self {
+        self.after.push(system);
+        self
+    }
+
+    /// Runs it only while a condition holds. See [`World::run_if`].
+    pub fn run_if<P: ReadParam + 'static>(
+        mut self,
+        condition: impl OnceFn<P, bool> + Send + 'static,
+    ) -> Self {
+        self.conditions.push(fetch::condition(self.world, condition));
+        self
+    }
+
+    /// Runs it only when a timer of its own fires. [`World::timer_mut`] finds that under the system.
+    pub fn timer(mut self, timer: Timer) -> Self {
+        self.timing = Some(Timing::Own(timer));
+        self
+    }
+
+    /// Runs it only when a [shared timer](World::add_timer), or another system's, fires.
+    pub fn follow(mut self, timer: Entity) -> Self {
+        self.timing = Some(Timing::Shared(timer));
+        self
+    }
+
+    /// Keeps it out of the simulation: its switch, timer and private state are in no snapshot, save or
+    /// digest, and no message is kept there for its sake. What it writes to the simulation still counts.
+    pub fn local(mut self) -> Self {
+        self.is_local = true;
+        self
+    }
+
+    /// Runs it in a [pause](World::pause) too, with a `dt` of 0, as a system that draws should.
+    pub fn while_paused(mut self) -> Self {
+        self.runs_while_paused = true;
+        self
+    }
+
+    /// If a system has the path, gives that the new function, phase, conditions and timer. It keeps its
+    /// entity, switch and place in the order, and the private state and unread messages that it still takes.
+    pub fn replace(mut self) -> Self {
+        self.replaces = true;
         self
     }
 
@@ -81,7 +164,7 @@ impl SystemBuilder<'_> {
         P: Param + 'static,
         R: Outcome,
     {
-        self.over_rows(|world, query| fetch::over_rows(world, query, system))
+        self.over_rows::<Q, P>(SystemKind::Rows, |world, it| fetch::over_rows(world, it, system))
     }
 
     /// The same, on several threads, with the same outcome for any number of them. A spawn returns a
@@ -95,49 +178,141 @@ impl SystemBuilder<'_> {
         P: SharedParam + 'static,
         R: Outcome,
     {
-        self.over_rows(|world, query| fetch::over_rows_in_parallel(world, query, system))
+        self.over_rows::<Q, P>(SystemKind::ParallelRows, |world, query| {
+            fetch::over_rows_in_parallel(world, query, system)
+        })
     }
 
-    /// Calls a function of [`Param`]s once per frame. It can loop over its [`Rows`](crate::Rows) as it
-    /// likes, in batches too.
+    /// Calls a function for each batch of rows. Its first parameter spells the [`BatchFields`], and the
+    /// others are [`Param`]s.
+    pub fn each_batch<B, P, R>(
+        self,
+        system: impl BatchFn<B, P, R> + Send + 'static,
+    ) -> Result<Entity>
+    where
+        B: BatchFields + 'static,
+        P: Param + 'static,
+        R: Outcome,
+    {
+        self.over_rows::<B::Fields, P>(SystemKind::Batches, |world, query| {
+            fetch::over_batches(world, query, system)
+        })
+    }
+
+    /// Calls a function of [`Param`]s once for each run. It can loop over its [`Rows`](crate::Rows) as
+    /// it likes.
     pub fn run<P: Param + 'static, R: Outcome>(
         self,
         system: impl OnceFn<P, R> + Send + 'static,
     ) -> Result<Entity> {
-        self.without_rows(|world| fetch::once(world, system))
+        let runner = self.check_no_terms().and_then(|()| fetch::once(self.world, system));
+        self.finish(SystemKind::Once, Needs::of::<P>(), runner)
     }
 
-    /// Calls a function with the whole world once per frame.
+    /// Calls a function with the whole world once for each run.
     pub fn immediate<R: Outcome>(
         self,
         mut system: impl FnMut(&mut World) -> R + Send + 'static,
     ) -> Result<Entity> {
-        self.without_rows(|_| Ok(Box::new(move |world| system(world).into_result())))
+        let runner: Runner = Box::new(move |world| system(world).into_result());
+        let runner = self.check_no_terms().map(|()| runner);
+        self.finish(SystemKind::Immediate, Needs::default(), runner)
     }
 
-    fn over_rows<Q: Fields>(
+    /// The same, with the query of its terms too. It serves code that knows the types only at run time.
+    pub fn untyped<R: Outcome>(
         self,
+        mut system: impl FnMut(&mut World, &mut Query<Entity>) -> R + Send + 'static,
+    ) -> Result<Entity> {
+        self.over_rows::<Entity, ()>(SystemKind::Immediate, |_, mut query| {
+            Ok(Box::new(move |world| system(world, &mut query).into_result()))
+        })
+    }
+
+    fn over_rows<Q: Fields, P: Param>(
+        self,
+        kind: SystemKind,
         make: impl FnOnce(&mut World, Query<Q>) -> Result<Runner>,
     ) -> Result<Entity> {
         let query = self.world.query().terms(self.terms.iter().cloned()).build();
         let runner = query.and_then(|query| make(self.world, query));
-        self.finish(runner)
+        let mut needs = Needs::of::<P>();
+        let terms = needs.terms.insert(Vec::new());
+        Q::terms(terms);
+        terms.extend(self.terms.iter().cloned());
+        self.finish(kind, needs, runner)
     }
 
-    fn without_rows(self, make: impl FnOnce(&mut World) -> Result<Runner>) -> Result<Entity> {
-        let runner = match self.terms.is_empty() {
-            true => make(self.world),
-            false => Err(Error::new(
-                ErrorKind::Invalid,
-                "it has terms, but no rows that they could filter",
-            )),
+    fn check_no_terms(&self) -> Result<()> {
+        let why = "it has terms, but no rows that they could filter";
+        self.terms.is_empty().then_some(()).ok_or_else(|| Error::new(ErrorKind::Invalid, why))
+    }
+
+    fn finish(mut self, kind: SystemKind, needs: Needs, runner: Result<Runner>) -> Result<Entity> {
+        let made = runner.and_then(|runner| self.install(kind, needs, runner));
+        made.map_err(|error| Error::new(error.kind(), format!("system `{}`: {error}", self.path)))
+    }
+
+    fn install(&mut self, kind: SystemKind, needs: Needs, runner: Runner) -> Result<Entity> {
+        let conditions = self.conditions.drain(..).collect::<Result<Vec<_>>>()?;
+        let values = needs.private.iter().map(Value::default_of).collect::<Result<_>>()?;
+        let entity = self.find_or_make_entity()?;
+
+        let schedule = &mut self.world.schedule;
+        let birth = schedule.about(entity).map_or(schedule.births, |old| old.birth);
+        let (phase, runs_while_paused) = (self.phase, self.runs_while_paused);
+        let about = Box::new(About { phase, birth, kind, terms: needs.terms, runs_while_paused });
+        let system = System { runner: Some(runner), entity, is_free_at: None, own_dt: None, about };
+        let old = match schedule.slots.get(&entity) {
+            Some(&at) => Some(std::mem::replace(&mut schedule.systems[at], system)),
+            None => {
+                schedule.slots.insert(entity, schedule.systems.len());
+                schedule.systems.push(system);
+                None
+            }
         };
-        self.finish(runner)
+        (schedule.births, schedule.is_stale) = (schedule.births + 1, true);
+        let placed = Placed { entity, path: "", phase, before: &self.before, after: &self.after };
+        schedule.edges.extend(placed.edges());
+        let old_conditions = schedule.conditions.remove(&entity);
+        schedule.conditions.extend((!conditions.is_empty()).then_some((entity, conditions)));
+        let timer = self.timing.map(|timing| match timing {
+            Timing::Shared(timer) => timer,
+            Timing::Own(timer) => {
+                schedule.timers.insert(entity, timer);
+                entity
+            }
+        });
+        schedule.timers.follow(entity, timer);
+        let old_values = schedule.private.keep_only(entity, &needs.private);
+        schedule.private.offer(entity, values);
+        schedule.channels.subscribe(entity, &needs.reads);
+        drop((old, old_conditions, old_values));
+        Ok(entity)
     }
 
-    fn finish(self, runner: Result<Runner>) -> Result<Entity> {
-        let named =
-            |error: Error| Error::new(error.kind(), format!("system `{}`: {error}", self.path));
-        self.world.add_system(&self.path, self.phase, runner.map_err(named)?)
+    /// Checks all that can be refused, and only then changes the world.
+    fn find_or_make_entity(&mut self) -> Result<Entity> {
+        let Self { world, path, phase, before, after, .. } = self;
+        let old = world.lookup_from(world.scope_of(path), path).filter(|_| !path.is_empty());
+        let old = old.filter(|&old| self.replaces && world.system_kind(old).is_some());
+        let placed = Placed { entity: old.unwrap_or_default(), path, phase: *phase, before, after };
+        world.check_place(&placed)?;
+        match self.timing {
+            Some(Timing::Own(timer)) => world.check_timer(&timer)?,
+            Some(Timing::Shared(timer)) => world.check_is_timer(timer)?,
+            None => {}
+        }
+        if old.is_some_and(|old| world.is_marked_local(old) != self.is_local) {
+            let why = "it and the system that it replaces must both be local, or neither";
+            return Err(Error::new(ErrorKind::Invalid, why));
+        }
+        let entity = old.map_or_else(|| world.define_member(path, SYSTEM, self.is_local), Ok)?;
+        world.remove(entity, (DEPENDS_ON, WILDCARD))?;
+        world.add(entity, (DEPENDS_ON, *phase))?;
+        world.add(entity, QUERY)?;
+        // Observers have run, and may have deleted any of these.
+        world.check_alive(entity)?;
+        world.check_place(&placed).map(|()| entity)
     }
 }

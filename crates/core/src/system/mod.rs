@@ -1,8 +1,29 @@
-//! Systems, the phases that order them, and frames.
+//! Systems, the phases that order them, frames, and modules.
 
 mod builder;
+mod define;
+mod frame;
+mod measure;
+mod messages;
+mod modules;
+mod order;
+mod pass;
+mod pipelines;
+mod private;
 mod schedule;
+mod services;
+mod threads;
+mod time;
+mod timers;
 
 pub use builder::SystemBuilder;
-pub use schedule::Time;
-pub(crate) use schedule::{Runner, Schedule};
+pub(crate) use measure::Work;
+pub use measure::{Cost, Measurements};
+pub use messages::Message;
+pub use modules::Module;
+pub use schedule::SystemKind;
+pub(crate) use schedule::{Condition, Runner, Schedule};
+pub use threads::ThreadPool;
+pub(crate) use threads::for_each_part;
+pub use time::Time;
+pub use timers::Timer;

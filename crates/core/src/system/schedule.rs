@@ -1,217 +1,175 @@
-//! The order of phases and systems, and running a frame.
+//! What a world knows of its systems and phases.
 
-use crate::builtin::{self, DEPENDS_ON, ON_START, PHASE, POST_FRAME, SYSTEM};
-use crate::{Entity, Error, ErrorKind, Result, World};
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-
-/// The simulation's clock, as of the frame that is running or ran last.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Time {
-    /// The seconds that this frame stands for, times `scale`.
-    pub dt: f32,
-    /// The same, as given to [`World::progress`].
-    pub raw_dt: f32,
-    /// See [`World::set_time_scale`].
-    pub scale: f32,
-    /// The sum of each `dt` so far.
-    pub total: f64,
-    /// How many frames have begun: 1 in the first.
-    pub frame: u64,
-}
-
-impl Default for Time {
-    fn default() -> Self {
-        Self { dt: 0.0, raw_dt: 0.0, scale: 1.0, total: 0.0, frame: 0 }
-    }
-}
+use super::measure::Meter;
+use super::messages::Channels;
+use super::modules::Modules;
+use super::order::Stage;
+use super::pass::Pass;
+use super::pipelines::Pipelines;
+use super::private::PrivateValues;
+use super::services::Services;
+use super::time::{Clock, Time};
+use super::timers::Timers;
+use crate::builtin::{self, ON_START, POST_FRAME};
+use crate::{Entity, Error, ErrorKind, Result, Term, World};
+use foldhash::fast::FixedState;
+use std::collections::{HashMap, HashSet};
 
 pub(crate) type Runner = Box<dyn FnMut(&mut World) -> Result<()> + Send>;
+pub(crate) type Condition = Box<dyn FnMut(&mut World) -> Result<bool> + Send>;
+pub(super) type ByEntity<T> = HashMap<Entity, T, FixedState>;
 
-struct System {
-    entity: Entity,
-    phase: Entity,
+/// How a system's function is called. Each has its method of [`SystemBuilder`](crate::SystemBuilder).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SystemKind {
+    /// For each row.
+    Rows,
+    /// For each row, on several threads.
+    ParallelRows,
+    /// For each batch of rows.
+    Batches,
+    /// Once, with its parameters.
+    Once,
+    /// Once, with the whole world.
+    Immediate,
+}
+
+pub(super) struct System {
     /// None while it runs, and once it is deleted.
-    runner: Option<Runner>,
+    pub(super) runner: Option<Runner>,
+    /// Null once it is deleted.
+    pub(super) entity: Entity,
+    /// A version of the store at which it was on, with no timer or condition to ask.
+    pub(super) is_free_at: Option<u64>,
+    /// The `dt` that its timer has in store for its next run.
+    pub(super) own_dt: Option<f32>,
+    pub(super) about: Box<About>,
 }
 
+/// What running a system does not need.
+pub(super) struct About {
+    pub(super) phase: Entity,
+    /// Its place in the order of creation.
+    pub(super) birth: u64,
+    pub(super) kind: SystemKind,
+    pub(super) terms: Option<Vec<Term>>,
+    pub(super) runs_while_paused: bool,
+}
+
+pub(super) struct Phase {
+    pub(super) entity: Entity,
+    pub(super) is_fixed: bool,
+}
+
+#[derive(Default)]
 pub(crate) struct Schedule {
+    /// What the running system sees of the clock.
     pub(crate) time: Time,
-    phases: Vec<Entity>,
-    /// In running order, unless `is_stale`. Entries move only between frames.
-    systems: Vec<System>,
-    is_stale: bool,
-    has_quit: bool,
-}
-
-impl Default for Schedule {
-    fn default() -> Self {
-        let phases = builtin::between(ON_START, POST_FRAME).collect();
-        Self {
-            time: Time::default(),
-            phases,
-            systems: Vec::new(),
-            is_stale: false,
-            has_quit: false,
-        }
-    }
+    pub(super) clock: Clock,
+    /// In running order, unless `is_stale`. Entries move only while no pass is under way.
+    pub(super) systems: Vec<System>,
+    pub(super) slots: ByEntity<usize>,
+    pub(super) births: u64,
+    /// As declared, apart from the grouping of the fixed ones.
+    pub(super) phases: Vec<Phase>,
+    /// Each first system runs before the second. They form no cycle.
+    pub(super) edges: Vec<(Entity, Entity)>,
+    pub(super) stages: Vec<Stage>,
+    pub(super) is_stale: bool,
+    /// How many passes are running, one inside the other.
+    pub(super) depth: usize,
+    /// The frame that is being run one system at a time.
+    pub(super) open_frame: Option<Pass>,
+    pub(super) conditions: ByEntity<Vec<Condition>>,
+    pub(super) timers: Timers,
+    pub(super) pipelines: Pipelines,
+    pub(crate) private: PrivateValues,
+    pub(crate) channels: Channels,
+    pub(super) services: Services,
+    pub(super) modules: Modules,
+    pub(super) meter: Meter,
+    /// The entities that any of this is about.
+    pub(super) members: HashSet<Entity, FixedState>,
+    pub(super) target_fps: Option<f32>,
+    pub(super) is_paused: bool,
+    pub(super) has_quit: bool,
 }
 
 impl Schedule {
-    /// The systems and phases, which can each be switched off.
+    pub(crate) fn new() -> Self {
+        let phases = builtin::between(ON_START, POST_FRAME);
+        let phases = phases.map(|entity| Phase { entity, is_fixed: false }).collect();
+        Self { phases, ..Self::default() }
+    }
+
+    /// The systems, phases, shared timers and modules, which can each be switched off.
     pub(crate) fn switches(&self) -> impl Iterator<Item = Entity> {
-        self.systems.iter().map(|system| system.entity).chain(self.phases.iter().copied())
+        let systems = self.systems.iter().map(|system| system.entity).filter(|e| !e.is_null());
+        let timers = self.timers.entities().filter(|timer| !self.slots.contains_key(timer));
+        let phases = self.phases.iter().map(|phase| phase.entity);
+        systems.chain(phases).chain(timers).chain(self.modules.entities())
+    }
+
+    pub(super) fn about(&self, system: Entity) -> Option<&About> {
+        Some(&self.systems[*self.slots.get(&system)?].about)
+    }
+
+    pub(super) fn is_fixed(&self, phase: Entity) -> bool {
+        self.phases.iter().any(|known| known.entity == phase && known.is_fixed)
     }
 }
 
 impl World {
-    /// The simulation's clock.
-    pub fn time(&self) -> Time {
-        self.schedule.time
+    /// How a system's function is called; none if the entity is no system.
+    pub fn system_kind(&self, system: Entity) -> Option<SystemKind> {
+        Some(self.schedule.about(system)?.kind)
     }
 
-    /// Multiplies the `dt` that systems see from the next frame on.
-    pub fn set_time_scale(&mut self, scale: f32) {
-        self.schedule.time.scale = scale;
+    /// The terms of a system's rows or else of its first query, if it has one.
+    pub fn system_terms(&self, system: Entity) -> Option<&[Term]> {
+        self.schedule.about(system)?.terms.as_deref()
     }
 
-    /// Asks the main loop to end: [`World::progress`] returns `false` from now on.
-    pub fn quit(&mut self) {
-        self.schedule.has_quit = true;
-    }
-
-    /// Whether [`World::quit`] was called.
-    pub fn has_quit(&self) -> bool {
-        self.schedule.has_quit
-    }
-
-    /// Runs one frame that stands for `dt` seconds: each enabled system, phase by phase. It reads no
-    /// clock. Errors go to the [error handler](World::set_error_handler).
-    ///
-    /// Returns `false` once the world has been asked to [quit](World::quit).
-    pub fn progress(&mut self, dt: f32) -> bool {
-        if !self.flush.system.is_null() {
-            self.report(Error::new(ErrorKind::Forbidden, "a frame can't start inside a system"));
-            return !self.schedule.has_quit;
-        }
-        self.sort_systems();
-        let time = &mut self.schedule.time;
-        (time.raw_dt, time.dt, time.frame) = (dt, dt * time.scale, time.frame + 1);
-        time.total += f64::from(time.dt);
-        let is_first = time.frame == 1;
-        self.immediately(|world| {
-            let mut phase_runs = (Entity::NULL, false);
-            for at in 0..world.schedule.systems.len() {
-                let Some(&System { entity, phase, .. }) = world.schedule.systems.get(at) else {
-                    break;
-                };
-                if phase_runs.0 != phase {
-                    phase_runs =
-                        (phase, world.is_enabled(phase) && (is_first || phase != ON_START));
-                }
-                if phase_runs.1 && world.is_enabled(entity) {
-                    world.run_system_at(at);
-                }
-            }
-        });
-        !self.schedule.has_quit
-    }
-
-    /// Runs one system now, enabled or not, with the last frame's time. Its errors go to the
-    /// [error handler](World::set_error_handler).
-    pub fn run_system(&mut self, system: Entity) -> Result<()> {
+    pub(super) fn system_slot(&self, system: Entity) -> Result<usize> {
         self.check_alive(system)?;
-        let is_ready = |known: &System| known.entity == system && known.runner.is_some();
-        let Some(at) = self.schedule.systems.iter().position(is_ready) else {
-            let message = format!("{} is not a system, or is running already", self.path(system));
-            return Err(Error::new(ErrorKind::Invalid, message));
-        };
-        self.immediately(|world| world.run_system_at(at));
-        Ok(())
+        self.schedule.slots.get(&system).copied().ok_or_else(|| self.is_not(system, "a system"))
     }
 
+    #[cold]
+    pub(super) fn is_not(&self, entity: Entity, kind: &str) -> Error {
+        Error::new(ErrorKind::Invalid, format!("{} is not {kind}", self.path(entity)))
+    }
+
+    /// Drops what the schedule keeps for an entity that is being deleted.
     #[inline]
-    fn run_system_at(&mut self, at: usize) {
-        let System { entity, runner, .. } = &mut self.schedule.systems[at];
-        let (entity, Some(mut runner)) = (*entity, runner.take()) else { return };
-        let outer = std::mem::replace(&mut self.flush.system, entity);
-        let ran = catch_unwind(AssertUnwindSafe(|| {
-            match catch_unwind(AssertUnwindSafe(|| runner(self))) {
-                Ok(Ok(())) => {}
-                Ok(Err(error)) => self.report(error),
-                Err(panic) => self.store.caught.keep(panic),
-            }
-            if let Err(error) = self.settled(Ok(())) {
-                self.report(error);
-            }
-        }));
-        self.flush.system = outer;
-        let is_alive = self.is_alive(entity);
-        if let Some(system) =
-            self.schedule.systems.get_mut(at).filter(|s| is_alive && s.entity == entity)
-        {
-            system.runner = Some(runner);
-        }
-        ran.unwrap_or_else(|panic| resume_unwind(panic));
-    }
-
-    fn sort_systems(&mut self) {
-        let (Schedule { phases, systems, is_stale, .. }, store) = (&mut self.schedule, &self.store);
-        if std::mem::take(is_stale) {
-            phases.retain(|&phase| store.is_alive(phase));
-            systems.retain(|system| store.is_alive(system.entity));
-            systems.sort_by_cached_key(|system| {
-                phases.iter().position(|&phase| phase == system.phase)
-            });
-        }
-    }
-
-    pub(super) fn add_system(
-        &mut self,
-        path: &str,
-        phase: Entity,
-        runner: Runner,
-    ) -> Result<Entity> {
-        self.phase_position(phase)?;
-        let entity = self.define(path, SYSTEM)?;
-        self.add(entity, (DEPENDS_ON, phase))?;
-        self.schedule.systems.push(System { entity, phase, runner: Some(runner) });
-        self.schedule.is_stale = true;
-        Ok(entity)
-    }
-
-    /// Drops the closure of an entity that is being deleted, if it is a system.
     pub(crate) fn forget_system(&mut self, entity: Entity) {
-        if self.is_definition(entity) {
-            self.schedule.is_stale = true;
-            let system = self.schedule.systems.iter_mut().find(|system| system.entity == entity);
-            let runner = system.and_then(|system| system.runner.take());
-            self.store.caught.run(|| drop(runner));
+        if self.schedule.meter.is_on() {
+            self.schedule.meter.forget(entity);
+        }
+        if self.schedule.members.remove(&entity) {
+            self.forget_member(entity);
         }
     }
 
-    /// Makes a phase that runs right before another.
-    pub fn add_phase_before(&mut self, path: &str, phase: Entity) -> Result<Entity> {
-        self.add_phase(path, phase, 0)
-    }
-
-    /// Makes a phase that runs right after another.
-    pub fn add_phase_after(&mut self, path: &str, phase: Entity) -> Result<Entity> {
-        self.add_phase(path, phase, 1)
-    }
-
-    fn add_phase(&mut self, path: &str, neighbour: Entity, offset: usize) -> Result<Entity> {
-        self.phase_position(neighbour)?;
-        let phase = self.define(path, PHASE)?;
-        let at = self.phase_position(neighbour)? + offset;
-        self.schedule.phases.insert(at, phase);
-        Ok(phase)
-    }
-
-    fn phase_position(&self, phase: Entity) -> Result<usize> {
-        self.check_alive(phase)?;
-        let refusal =
-            || Error::new(ErrorKind::Invalid, format!("{} is not a phase", self.path(phase)));
-        self.schedule.phases.iter().position(|&known| known == phase).ok_or_else(refusal)
+    #[cold]
+    fn forget_member(&mut self, entity: Entity) {
+        let schedule = &mut self.schedule;
+        schedule.is_stale = true;
+        schedule.phases.retain(|phase| phase.entity != entity);
+        schedule.edges.retain(|&(first, then)| first != entity && then != entity);
+        schedule.timers.forget(entity);
+        schedule.pipelines.forget(entity);
+        schedule.modules.forget(entity);
+        let runner = schedule.slots.remove(&entity).and_then(|at| {
+            let system = &mut schedule.systems[at];
+            (system.entity, system.is_free_at) = (Entity::NULL, None);
+            system.runner.take()
+        });
+        let closures =
+            (runner, schedule.conditions.remove(&entity), schedule.services.forget(entity));
+        let values = schedule.private.keep_only(entity, &[]);
+        self.store.caught.run(|| drop((closures, values)));
+        self.store.caught.run(|| self.schedule.channels.subscribe(entity, &[]));
     }
 }

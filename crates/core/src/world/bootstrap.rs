@@ -25,6 +25,7 @@ const TAGS: &[(Entity, &[Entity])] = &[
     (CORE, &[MODULE]),
     (SYSTEM_MODULE, &[MODULE]),
     (PIPELINE, &[MODULE]),
+    (BUILTIN_PIPELINE, &[PIPELINE_TAG]),
 ];
 
 const NOT_INHERITED: &[Entity] =
@@ -69,6 +70,7 @@ impl World {
         let layout = ComponentLayout::of(&self.bind_builtin::<ComponentLayout>(COMPONENT));
         let place = self.store.make_place(Id::of(COMPONENT));
         self.store.attach(COMPONENT, place, Some(Value::new(layout)));
+        self.simulate_schedule().expect("no state is registered yet");
     }
 
     fn put_builtin(&mut self, entity: Entity, id: Id) {

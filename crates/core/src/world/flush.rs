@@ -119,6 +119,7 @@ impl World {
         let (base, mut outcome) = (self.flush.suspended.len(), Ok(()));
         let was_deferring = std::mem::replace(&mut self.flush.is_deferring, true);
         self.flush.nesting += 1;
+        let span = self.begin_span(crate::system::Work::Queue, Entity::NULL);
         let (mut jobs, mut depth) = (self.take_queue(), 0);
         loop {
             if depth > MAX_CHAIN || self.flush.nesting > MAX_JOB_NESTING || self.flush.is_aborting {
@@ -140,6 +141,7 @@ impl World {
             let Some(next) = next else { break };
             (jobs, depth) = next;
         }
+        self.end_span(span);
         // The job that first got the error may have ignored it.
         if self.flush.is_aborting {
             outcome = outcome.and_then(|()| Err(self.endless_chain()));
@@ -156,6 +158,7 @@ impl World {
     fn run_until_consequences(&mut self, jobs: &mut Jobs, outcome: &mut Result<()>) {
         let run = || {
             while !jobs.is_empty() && self.queue.is_empty() && !self.flush.is_aborting {
+                self.count_command();
                 match jobs.run_next(self) {
                     Err(error) if outcome.is_ok() => *outcome = Err(error),
                     Err(error) => self.report(error),

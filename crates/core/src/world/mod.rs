@@ -86,7 +86,7 @@ impl World {
             allocators: [Allocator::simulated(), Allocator::local()],
             queue: Jobs::default(),
             flush: flush::Flush::default(),
-            schedule: crate::system::Schedule::default(),
+            schedule: crate::system::Schedule::new(),
             serial: WORLDS.fetch_add(1, Ordering::Relaxed),
             persisted: crate::persist::Registry::default(),
             types: register::Types::default(),

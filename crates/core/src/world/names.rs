@@ -46,17 +46,17 @@ impl World {
                 .or_else(|| self.store.aliased(&name))
                 .or_else(|| self.store.child(builtin::CORE, &name))?,
         };
-        steps.try_fold(start, |parent, step| self.step(parent, &step))
+        steps.try_fold(start, |parent, step| self.step_down(parent, &step))
     }
 
     /// The entity at a path below another, or below the root.
     pub fn lookup_from(&self, parent: Entity, path: &str) -> Option<Entity> {
         let parent = Some(parent).filter(|&parent| parent.is_null() || self.is_alive(parent))?;
-        segments(path).try_fold(parent, |parent, step| self.step(parent, &step))
+        segments(path).try_fold(parent, |parent, step| self.step_down(parent, &step))
     }
 
     #[inline]
-    fn step(&self, parent: Entity, step: &Segment<'_>) -> Option<Entity> {
+    fn step_down(&self, parent: Entity, step: &Segment<'_>) -> Option<Entity> {
         match step {
             Segment::Name(name) => self.store.child(parent, name),
             Segment::Index(index) => (self.entity_at(*index))
@@ -72,7 +72,7 @@ impl World {
             self.check_alive(parent)?;
         }
         for step in segments(path) {
-            match (self.step(found, &step).filter(|_| missing.is_empty()), step) {
+            match (self.step_down(found, &step).filter(|_| missing.is_empty()), step) {
                 (Some(child), _) => found = child,
                 (None, Segment::Name(name)) if !name.is_empty() => missing.push(name),
                 (None, Segment::Name(_)) => {

@@ -5,7 +5,7 @@ use super::{Event, On, Spawn, World};
 use crate::builtin::OBSERVER;
 use crate::fetch::{Fields, ObserverFn, over_fields};
 use crate::query::Probe;
-use crate::{AnyId, Entity, Error, ErrorKind, Result, Term};
+use crate::{AnyId, Entity, Result, Term};
 
 /// What an observer observes: an id, a [`Term`], several of those in an array or a `Vec`, or `()`.
 #[diagnostic::on_unimplemented(
@@ -213,20 +213,5 @@ impl ObserverBuilder<'_> {
         world.note_query(observer, &all);
         world.start_observer(observer, wanted, probe, callback);
         world.settled(Ok(observer))
-    }
-}
-
-impl World {
-    /// Spawns a definition of some kind at a path that must be free, or unnamed below its kind.
-    pub(crate) fn define(&mut self, path: &str, kind: Entity) -> Result<Entity> {
-        let definition = Spawn::new().definition();
-        if path.is_empty() {
-            return self.spawn_with(&definition.parent(kind).with(kind), ());
-        }
-        if self.lookup_from(Entity::NULL, path).is_some() {
-            return Err(Error::new(ErrorKind::NameTaken, format!("the path `{path}` is taken")));
-        }
-        let entity = self.ensure_path(Entity::NULL, path, &definition)?;
-        self.add(entity, kind).map(|()| entity)
     }
 }

@@ -41,6 +41,8 @@ type Registrar = fn(&mut World) -> Result<Entity>;
 pub(super) struct Types {
     rust: TypeMap<Registered>,
     entities: HashMap<Type, Entity, FixedState>,
+    /// The other way of `rust`, for when a module takes its types along.
+    rust_of: HashMap<Entity, TypeId, FixedState>,
     /// Why a type's own configuration was refused. With half its traits, it is of no use.
     refused: TypeMap<Error>,
     /// How to register each Rust type that is at its own path, in another world.
@@ -67,16 +69,42 @@ impl World {
     pub(crate) fn register<C: Component>(&mut self) -> Result<Registered> {
         match self.registered(TypeId::of::<C>()) {
             Some(known) => Ok(known),
-            None => self.register_new::<C>(),
+            None => self.register_new::<C>(None),
+        }
+    }
+
+    /// Registers a Rust type as a child of a module, with which it is [unloaded](World::unload). A path
+    /// with dots that its derive gives it stays as it is.
+    ///
+    /// Fails if the type was used before under another path, since saves know it by that.
+    pub fn component_in<C: Component>(&mut self, module: Entity) -> Result<Entity> {
+        self.check_alive(module)?;
+        let path = match C::path() {
+            path if crate::path::segments(&path).nth(1).is_some() => path.into_owned(),
+            name => format!("{}.{name}", self.path(module)),
+        };
+        match self.entity_of_type(&C::descriptor()) {
+            None => Ok(self.register_new::<C>(Some(&path))?.entity),
+            Some(known) if self.lookup_from(Entity::NULL, &path) == Some(known) => {
+                self.component::<C>()
+            }
+            Some(known) => {
+                let known = self.path(known);
+                let message = format!(
+                    "{known} can't become {path}, as it was used before; register it in its module first"
+                );
+                Err(Error::new(ErrorKind::Forbidden, message))
+            }
         }
     }
 
     #[cold]
-    fn register_new<C: Component>(&mut self) -> Result<Registered> {
+    fn register_new<C: Component>(&mut self, path: Option<&str>) -> Result<Registered> {
         if let Some(error) = self.types.refused.get(TypeId::of::<C>()) {
             return Err(error.clone());
         }
-        let (ty, path) = (C::descriptor(), C::path());
+        let (ty, own_path) = (C::descriptor(), C::path());
+        let path = path.unwrap_or(&own_path);
         if !ty.is::<C>() {
             return Err(Error::new(
                 ErrorKind::Type,
@@ -84,9 +112,9 @@ impl World {
             ));
         }
         // What a type's registration causes must be done before its first use.
-        let known =
-            self.immediately(|world| world.bind(TypeId::of::<C>(), ty, &path, C::configure))?;
-        if self.lookup_from(Entity::NULL, &path) == Some(known.entity) {
+        let bind = |world: &mut Self| world.bind(TypeId::of::<C>(), ty, path, C::configure);
+        let known = self.outside_modules(|world| world.immediately(bind))?;
+        if self.lookup_from(Entity::NULL, &own_path) == Some(known.entity) {
             self.types.registrars.insert(known.entity, Self::component::<C>);
         }
         Ok(known)
@@ -110,6 +138,7 @@ impl World {
         self.give_type(entity, ty)?;
         let known = Registered { entity, info: self.store.ensure_info(entity) };
         self.types.rust.insert(rust, known);
+        self.types.rust_of.insert(entity, rust);
         if let Err(error) = configure(&mut ComponentConfig::new(self, entity)) {
             self.types.rust.remove(rust);
             self.types.refused.insert(rust, error.clone());
@@ -250,6 +279,11 @@ impl World {
     pub(super) fn forget_type(&mut self, entity: Entity) {
         if let Some(ty) = self.declared_type(entity).cloned() {
             self.types.entities.remove(&ty);
+            self.types
+                .rust_of
+                .remove(&entity)
+                .into_iter()
+                .for_each(|it| self.types.rust.remove(it));
             self.types.simulated_changes += u64::from(!entity.is_local());
         }
     }

@@ -7,7 +7,7 @@ use crate::builtin::{self, DISABLED};
 use crate::persist::Copies;
 use crate::storage::types::{Value, ValueRef};
 use crate::storage::{Allocator, Image, Place, Ties, Traits};
-use crate::{Entity, Error, ErrorKind, Id, Result, Time};
+use crate::{Entity, Error, ErrorKind, Id, Result};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 /// How often the callbacks of a restore may attach local things to entities that it takes away.
@@ -23,7 +23,6 @@ pub struct Snapshot {
     origin: Option<(u64, u64)>,
     pub(crate) image: Image,
     pub(crate) allocator: Allocator,
-    time: Time,
     /// What definitions hold that is simulation all the same.
     pub(crate) singletons: Vec<(Entity, Id, Option<Value>)>,
     pub(crate) switched_off: Vec<Entity>,
@@ -40,7 +39,6 @@ impl Default for Snapshot {
             origin: None,
             image: Image::default(),
             allocator: Allocator::simulated(),
-            time: Time::default(),
             singletons: Vec::new(),
             switched_off: Vec::new(),
             states: Copies::default(),
@@ -76,7 +74,6 @@ impl World {
         self.check_at_rest("taken")?;
         self.store.capture(&mut snapshot.image)?;
         snapshot.allocator.copy_from(&self.allocators[0]);
-        snapshot.time = self.schedule.time;
         let mut count = 0;
         self.for_each_singleton(&mut snapshot.ids, |entity, id| {
             let (copies, value) = (&mut snapshot.singletons, self.get_value(entity, id));
@@ -297,7 +294,6 @@ impl World {
 
         self.store.restore(&snapshot.image, self.store.clones(&snapshot.image)?);
         self.allocators[0].copy_from(&snapshot.allocator);
-        self.schedule.time = snapshot.time;
         self.restore_singletons(snapshot, clones);
         let is_wrong = |&it: &Entity| self.is_enabled(it) == snapshot.switched_off.contains(&it);
         for entity in self.simulated_switches().filter(is_wrong).collect::<Vec<_>>() {

@@ -119,9 +119,8 @@ impl World {
         Ok(())
     }
 
-    pub(super) fn check_not_permanent(&self, entity: Entity, action: &str) -> Result<()> {
-        if !builtin::is_builtin(entity) && !self.store.traits_of(entity).contains(Traits::PERMANENT)
-        {
+    pub(crate) fn check_not_permanent(&self, entity: Entity, action: &str) -> Result<()> {
+        if !self.is_permanent(entity) {
             return Ok(());
         }
         let message = format!("{} is built in, and can't be {action}", self.path(entity));

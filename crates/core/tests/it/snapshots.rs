@@ -47,7 +47,7 @@ fn singletons_time_and_switches_are_rolled_back() -> Result<()> {
         world.set_singleton(cargo(1))?;
         world.progress(0.5);
         let (snapshot, time) = (world.snapshot()?, world.time());
-        world.set_time_scale(2.0);
+        world.set_time_scale(2.0)?;
         world.progress(0.5);
         world.remove_all(id::<Cargo>())?;
         world.set_singleton(Speed(1))?;

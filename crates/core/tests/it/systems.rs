@@ -99,7 +99,7 @@ fn systems_see_scaled_raw_and_total_time_until_quit() -> Result<()> {
     let seen = log.clone();
     world.system("").run(move |t: Time| seen.push((t.dt, t.raw_dt, t.total, t.frame)))?;
     assert!(world.progress(0.0) && world.progress(0.5));
-    world.set_time_scale(4.0);
+    world.set_time_scale(4.0)?;
     world.quit();
     assert!(!world.progress(0.5));
     assert_eq!(log.take(), [(0.0, 0.0, 0.0, 1), (0.5, 0.5, 0.5, 2), (2.0, 0.5, 2.5, 3)]);

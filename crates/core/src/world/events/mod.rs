@@ -19,7 +19,7 @@ pub(super) use wiring::Wanted;
 use super::World;
 use super::read::fits;
 use crate::storage::types::ValueRef;
-use crate::storage::{InfoIdx, Listened, Place, TableFlags};
+use crate::storage::{InfoIdx, Listened, Place};
 use crate::{Entity, Id, Result};
 use listeners::{Channel, Due};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -254,7 +254,7 @@ impl World {
     fn is_listening(&self, slot: u32) -> bool {
         self.store.info(self.listeners.disabled).tables().is_empty() || {
             let slot = &self.listeners.slots[slot as usize];
-            slot.is_parting || !self.store.is(slot.observer, TableFlags::DISABLED)
+            slot.is_parting || self.is_active(slot.observer)
         }
     }
 
@@ -264,9 +264,11 @@ impl World {
         let slot = &mut self.listeners.slots[at as usize];
         let Some(mut callback) = slot.callback.take() else { return true };
         let (observer, queued) = (slot.observer, self.queue.size());
+        let span = self.begin_span(crate::system::Work::Observer, observer);
         let mut event = Event { world: self, what, is_stopped: false };
         let outcome = catch_unwind(AssertUnwindSafe(|| callback.0(&mut event)));
         let goes_on = !event.is_stopped;
+        self.end_span(span);
         // The slot is empty, since callbacks make no structural change.
         std::mem::forget(self.listeners.slots[at as usize].callback.replace(callback));
         if let Err(panic) = outcome {

@@ -1,0 +1,98 @@
+//! What runs between frames, outside any system.
+
+use crate::builtin::SERVICE;
+use crate::{Entity, Result, World};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+type Callback = Box<dyn FnMut(&mut World) + Send>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum When {
+    EachProgress,
+    EachFrame,
+}
+
+struct Service {
+    /// Null once it is deleted.
+    entity: Entity,
+    when: When,
+    /// None while it runs.
+    callback: Option<Callback>,
+}
+
+/// Oldest first. Entries stay in their places while any of them runs.
+#[derive(Default)]
+pub(super) struct Services(Vec<Service>);
+
+impl Services {
+    pub(super) fn forget(&mut self, entity: Entity) -> Option<Callback> {
+        let service = self.0.iter_mut().find(|service| service.entity == entity)?;
+        service.entity = Entity::NULL;
+        service.callback.take()
+    }
+}
+
+impl World {
+    /// Calls a function at the end of each [`World::progress`], paused or not. This is where shells and
+    /// servers answer. It runs outside any frame, so it may step, take snapshots and restore them.
+    ///
+    /// Its entity is `Local`, and can be disabled or deleted like a system's.
+    pub fn add_service(
+        &mut self,
+        path: &str,
+        serve: impl FnMut(&mut World) + Send + 'static,
+    ) -> Result<Entity> {
+        self.enlist(path, When::EachProgress, Box::new(serve))
+    }
+
+    /// The same, but after each frame that ran, however it was started, and not in a pause.
+    pub fn after_each_frame(
+        &mut self,
+        path: &str,
+        callback: impl FnMut(&mut World) + Send + 'static,
+    ) -> Result<Entity> {
+        self.enlist(path, When::EachFrame, Box::new(callback))
+    }
+
+    fn enlist(&mut self, path: &str, when: When, callback: Callback) -> Result<Entity> {
+        let entity = self.define_member(path, SERVICE, true)?;
+        let service = Service { entity, when, callback: Some(callback) };
+        let services = &mut self.schedule.services.0;
+        if services.iter().all(|known| known.callback.is_some() || known.entity.is_null()) {
+            services.retain(|known| !known.entity.is_null());
+        }
+        services.push(service);
+        Ok(entity)
+    }
+
+    /// Calls the [services](World::add_service), for a loop that does not call [`World::progress`].
+    /// Inside a system it does nothing.
+    pub fn run_services(&mut self) {
+        self.call_services(When::EachProgress);
+    }
+
+    pub(super) fn run_frame_hooks(&mut self) {
+        self.call_services(When::EachFrame);
+    }
+
+    fn call_services(&mut self, when: When) {
+        if self.schedule.depth > 0 {
+            return;
+        }
+        for at in 0..self.schedule.services.0.len() {
+            let Some(service) = self.schedule.services.0.get(at) else { break };
+            let (entity, is_due) = (service.entity, service.when == when);
+            let is_due = is_due && self.is_active(entity);
+            let Some(mut callback) = self.schedule.services.0[at].callback.take_if(|_| is_due)
+            else {
+                continue;
+            };
+            let ran = catch_unwind(AssertUnwindSafe(|| self.immediately(&mut callback)));
+            let mut services = self.schedule.services.0.iter_mut();
+            if let Some(service) = services.find(|service| service.entity == entity) {
+                service.callback = Some(callback);
+            }
+            ran.unwrap_or_else(|panic| resume_unwind(panic));
+        }
+    }
+}
