@@ -190,7 +190,7 @@ impl World {
 }
 
 /// The part of the clock that is simulation. With a fixed step, frames are each machine's own.
-#[derive(Default, PartialEq)]
+#[derive(Default)]
 struct SimulatedTime {
     has_started: bool,
     /// None for 1.
@@ -198,6 +198,8 @@ struct SimulatedTime {
     count: Count,
     /// If there is one, `count` is of ticks.
     step: Option<f32>,
+    /// The last frame's seconds, scaled and raw. Snapshots bring them back, but they are not written.
+    dt: Option<(f32, f32)>,
 }
 
 impl State for SimulatedTime {
@@ -207,7 +209,8 @@ impl State for SimulatedTime {
         let (clock, step) = (&world.schedule.clock, world.fixed_step());
         let count = if step.is_some() { clock.ticks } else { clock.frames };
         let scale = Some(clock.scale).filter(|&scale| scale != 1.0);
-        *self = Self { has_started: clock.has_started, scale, count, step };
+        let dt = step.is_none().then_some((clock.dt, clock.raw_dt));
+        *self = Self { has_started: clock.has_started, scale, count, step, dt };
         Ok(())
     }
 
@@ -219,6 +222,7 @@ impl State for SimulatedTime {
             Some(step) => (clock.step, clock.ticks) = (step, self.count),
             None => clock.frames = self.count,
         }
+        (clock.dt, clock.raw_dt) = self.dt.unwrap_or((clock.dt, clock.raw_dt));
         // The rest of a frame that was being stepped through belongs to another time.
         if schedule.depth == 0 {
             (schedule.open_frame, clock.beat) = (None, Beat::Frame);
@@ -227,7 +231,7 @@ impl State for SimulatedTime {
     }
 
     fn write(&self, _: &World) -> Result<Plain> {
-        if *self == Self::default() {
+        if !self.has_started && self.scale.is_none() && self.step.is_none() {
             return Ok(Plain::Null);
         }
         Ok(Plain::record([
@@ -252,6 +256,7 @@ impl State for SimulatedTime {
                 seconds: plain.field("seconds")?.to()?,
             },
             step: step.map(|step| check_step(step.to()?)).transpose()?,
+            dt: None,
         })
     }
 }
