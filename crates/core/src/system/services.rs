@@ -36,7 +36,8 @@ impl World {
     /// Calls a function at the end of each [`World::progress`], paused or not. This is where shells and
     /// servers answer. It runs outside any frame, so it may step, take snapshots and restore them.
     ///
-    /// Its entity is `Local`, and can be disabled or deleted like a system's.
+    /// Its entity is `Local`, and deleting that ends it. Disabling does not, so that no request can
+    /// cut off the server that would take the next.
     pub fn add_service(
         &mut self,
         path: &str,
@@ -82,7 +83,6 @@ impl World {
         for at in 0..self.schedule.services.0.len() {
             let Some(service) = self.schedule.services.0.get(at) else { break };
             let (entity, is_due) = (service.entity, service.when == when);
-            let is_due = is_due && self.is_active(entity);
             let Some(mut callback) = self.schedule.services.0[at].callback.take_if(|_| is_due)
             else {
                 continue;
