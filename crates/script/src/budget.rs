@@ -8,7 +8,10 @@ use motes_syntax::Span;
 use crate::fault::{Fault, Outcome};
 
 /// How deep a run may nest. An expression counts 1, a block 2 and a template's instance 8.
-pub const MAX_RUN_DEPTH: u64 = 1000;
+const MAX_RUN_DEPTH: u64 = 1000;
+
+/// About what an entity takes, with its links and its name's entry.
+const ENTITY_BYTES: usize = 200;
 
 /// What one run of a script, one reaction to a change, or one step of the tasks may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +27,7 @@ pub struct Budget {
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { steps: 150_000_000, entities: 4_000_000, bytes: 1 << 30 }
+        Self { steps: 150_000_000, entities: 3_000_000, bytes: 3 << 29 }
     }
 }
 
@@ -35,6 +38,8 @@ pub(crate) struct Meter {
     entities: AtomicU64,
     bytes: AtomicU64,
     depth: AtomicU64,
+    /// How many tables the world had when they were last paid for.
+    tables: AtomicU64,
 }
 
 /// Only one thread has the world at a time, so a load and a store need not be one operation.
@@ -67,9 +72,17 @@ impl Meter {
         [&self.steps, &self.entities, &self.bytes].iter().any(|left| left.load(Relaxed) == 0)
     }
 
-    /// Forgets the depth, which a panic may have left behind.
-    pub(crate) fn surface(&self) {
+    /// Starts a session in a world of so many tables. A panic may have left a depth behind.
+    pub(crate) fn start(&self, tables: usize) {
+        self.tables.store(tables as u64, Relaxed);
         self.depth.store(0, Relaxed);
+    }
+
+    #[inline]
+    pub(crate) fn new_tables(&self, now: usize) -> usize {
+        let before = self.tables.load(Relaxed);
+        self.tables.store(now as u64, Relaxed);
+        now.saturating_sub(before as usize)
     }
 
     #[inline]
@@ -79,12 +92,19 @@ impl Meter {
 
     #[inline]
     pub(crate) fn entities(&self, count: usize, span: Span) -> Outcome<()> {
-        spend(&self.entities, count as u64, span, "entities")
+        spend(&self.entities, count as u64, span, "entities")?;
+        self.bytes(count * ENTITY_BYTES, span)
     }
 
     #[inline]
     pub(crate) fn bytes(&self, count: usize, span: Span) -> Outcome<()> {
         spend(&self.bytes, count as u64, span, "bytes")
+    }
+
+    /// Bytes that go into a column, which may reserve as many again.
+    #[inline]
+    pub(crate) fn stores(&self, bytes: usize, span: Span) -> Outcome<()> {
+        self.bytes(bytes.saturating_mul(2), span)
     }
 
     /// Work on this many bytes that keeps none of them.

@@ -43,7 +43,7 @@ mod types;
 mod val;
 
 pub use api::Scripts;
-pub use budget::{Budget, MAX_RUN_DEPTH};
+pub use budget::Budget;
 pub use function::{Call, Function, MAX_PARAMS, Param, TypedClosure};
 pub use lone::provisionally;
 pub use managed::{Declaration, MAX_VERSIONS, Naming, Script};

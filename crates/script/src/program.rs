@@ -5,7 +5,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use motes_core::{Entity, Primitive, Type};
+use motes_core::{Entity, Primitive, Type, Value};
 use motes_reflect::doc::Doc;
 use motes_syntax::Span;
 use motes_syntax::tree::{Operator, Style};
@@ -28,6 +28,7 @@ pub(crate) struct Code {
     pub(crate) source: Source,
     /// In source order, each followed by those of its block.
     pub(crate) stmts: Vec<Stmt>,
+    pub(crate) constants: Vec<Value>,
     /// The size of the frame at level 0.
     pub(crate) slots: u32,
     pub(crate) tasks: Vec<TaskCode>,
@@ -72,8 +73,10 @@ pub(crate) enum Op {
         is_written: bool,
     },
     Add(Target),
-    Set(Target, Box<Expr>, Type),
-    Patch(Target, Box<Patch>),
+    Set(Box<(Target, Expr, Type)>),
+    /// Sets a component of the entity in the slot to one of [`Code::constants`].
+    Put(Place, Ref, u32),
+    Patch(Box<(Target, Patch)>),
     /// Instantiates the template that a prop refers to.
     Instantiate(Ref, Box<Instantiate>),
     /// Tags an entity as a module, which no script owns.
@@ -107,7 +110,7 @@ pub(crate) enum Name {
     Written(Span),
     Computed(Box<Expr>),
     /// A computed name, which is created only if none of these scopes has it.
-    Sought(Box<Expr>, Box<[Ref]>),
+    Sought(Box<(Expr, Box<[Ref]>)>),
 }
 
 /// An expression that gives an entity, with its common forms kept small.

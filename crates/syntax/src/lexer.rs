@@ -6,6 +6,7 @@ use crate::Span;
 const MAX_TYPE_ARGUMENT_BYTES: usize = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub(crate) enum Kind {
     Name,
     Keyword,
@@ -73,8 +74,39 @@ const IN_NAME: [bool; 256] = {
     table
 };
 
+/// The kind of each byte that is a whole token, whatever follows.
+const ALONE: [Kind; 256] = {
+    let (mut table, mut at) = ([Kind::Unknown; 256], 0);
+    let bytes = b"\n{}()[],;:";
+    while at < bytes.len() {
+        table[bytes[at] as usize] = punctuation(bytes[at], 0).0;
+        at += 1;
+    }
+    table
+};
+
 /// The first token at or after `at`.
-pub(crate) fn lex(source: &str, mut at: usize) -> Token {
+#[inline]
+pub(crate) fn lex(source: &str, at: usize) -> Token {
+    // The commonest tokens are worth a copy of this in each caller.
+    let bytes = source.as_bytes();
+    let at = at + usize::from(bytes.get(at) == Some(&b' '));
+    let (kind, ends) = match bytes.get(at).map(|&byte| ALONE[usize::from(byte)]) {
+        None | Some(Kind::Unknown) => lex_packed(source, at),
+        Some(kind) => (kind, at as u64 | (at as u64 + 1) << 32),
+    };
+    Token { kind, span: Span { start: ends as u32, end: (ends >> 32) as u32 } }
+}
+
+/// Two words are returned in registers. Through memory, the processor stalls on every token.
+#[inline(never)]
+fn lex_packed(source: &str, at: usize) -> (Kind, u64) {
+    let Token { kind, span } = lex_any(source, at);
+    (kind, u64::from(span.start) | u64::from(span.end) << 32)
+}
+
+#[inline(always)]
+fn lex_any(source: &str, mut at: usize) -> Token {
     let bytes = source.as_bytes();
     loop {
         let token = move |kind, end| Token { kind, span: Span::new(at, end) };
@@ -141,7 +173,7 @@ pub(crate) fn escaped(c: char) -> Option<char> {
 }
 
 #[inline]
-fn punctuation(byte: u8, next: u8) -> (Kind, usize) {
+const fn punctuation(byte: u8, next: u8) -> (Kind, usize) {
     match (byte, next) {
         (b'\n', _) => (Kind::Newline, 1),
         (b'{', _) => (Kind::OpenBrace, 1),
@@ -184,7 +216,7 @@ fn punctuation(byte: u8, next: u8) -> (Kind, usize) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn name(source: &str, start: usize) -> Token {
     let bytes = source.as_bytes();
     let mut at = start;

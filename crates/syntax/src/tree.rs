@@ -59,6 +59,11 @@ impl<T> Default for Arena<T> {
 }
 
 impl<T: Copy> Arena<T> {
+    /// Makes room for one node in so many bytes of source, since growing means copying them all.
+    pub(crate) fn expect(&mut self, source: &str, bytes_each: usize) {
+        self.nodes.reserve((source.len() / bytes_each).min(1 << 22));
+    }
+
     #[inline]
     pub(crate) fn add(&mut self, node: T) -> Node<T> {
         let index = NonZeroU32::MIN.saturating_add(self.nodes.len() as u32);
@@ -121,6 +126,16 @@ impl Tree {
     /// The text that was parsed.
     pub fn source(&self) -> &Arc<str> {
         &self.source
+    }
+
+    /// How many statements it has, at any depth.
+    pub fn statement_count(&self) -> usize {
+        self.stmts.nodes.len()
+    }
+
+    /// How many of them are entity statements.
+    pub fn entity_count(&self) -> usize {
+        self.entities.nodes.len()
     }
 
     /// The statements at the top of the script.

@@ -34,7 +34,7 @@ impl World {
 
     /// How many tables there are, empty ones included.
     pub fn table_count(&self) -> usize {
-        self.store.tables().count()
+        self.store.tables().len()
     }
 
     /// The tables, in the order that queries visit them.

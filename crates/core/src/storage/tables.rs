@@ -22,7 +22,7 @@ impl Store {
     }
 
     /// All tables that can hold entities, in no particular order.
-    pub(crate) fn tables(&self) -> impl Iterator<Item = TableIdx> {
+    pub(crate) fn tables(&self) -> impl ExactSizeIterator<Item = TableIdx> {
         self.table_index.iter().copied()
     }
 

@@ -6,7 +6,7 @@ use motes_syntax::tree::{self, ExprKind as Syntax, Node};
 
 use super::id::CheckedId;
 use super::symbols::Sym;
-use super::{Checker, Current};
+use super::{Checker, Current, literal};
 use crate::definitions::DefaultChildComponent;
 use crate::fault::{Outcome, fail};
 use crate::program::{Expr, ExprKind, Fill, Instantiate, Op, Patch, Ref, Target};
@@ -20,6 +20,11 @@ pub(super) enum Origin {
     Implied,
 }
 
+/// Whether assigning it may mean more than that.
+fn is_special(ty: &Type) -> bool {
+    ty.name().starts_with("flecs.")
+}
+
 impl Checker<'_> {
     pub(super) fn component(
         &mut self,
@@ -28,6 +33,9 @@ impl Checker<'_> {
         auto_override: bool,
         span: Span,
     ) -> Outcome<()> {
+        if value.is_some_and(|value| !auto_override && self.put(id, value, span).is_some()) {
+            return Ok(());
+        }
         let (id, current) = (self.id(id)?, self.context.current);
         if auto_override {
             let target = Target { auto_override, ..self.target(current, &id, span)? };
@@ -40,6 +48,25 @@ impl Checker<'_> {
             None if auto_override => Ok(()),
             None => self.add(current, id, Origin::Written, span),
         }
+    }
+
+    /// Takes the statement if it gives a plain struct a value of nothing but numbers.
+    #[inline]
+    fn put(&mut self, id: Node<tree::Expr>, value: Node<tree::Expr>, span: Span) -> Option<()> {
+        let (Current::Entity(entity), tree::Expr { span: name, kind: Syntax::Name }) =
+            (self.context.current, self.tree[id])
+        else {
+            return None;
+        };
+        let (slot, component) = (self.symbols[entity].declared?.slot, self.entity_first(name)?);
+        let facts = self.symbols.facts(component).filter(|facts| facts.template.is_none())?;
+        let ty = facts.ty.as_ref().filter(|ty| !ty.is_tag() && !is_special(ty))?;
+        let constant = self.body.constants.len();
+        literal::push(&mut self.body.constants, self.tree, value, ty)?;
+        let reference = self.reference(component, name).ok()?;
+        let stmt = self.emit(Op::Put(slot, reference, constant as u32), span);
+        self.body.ledger.record(entity, (component, None), stmt, true);
+        Some(())
     }
 
     #[inline]
@@ -114,7 +141,7 @@ impl Checker<'_> {
     ) -> Outcome<()> {
         let target = self.target(current, &id, span)?;
         let op = match id.ty.clone().filter(|ty| !ty.is_tag()) {
-            Some(ty) => Op::Set(target, Box::new(value), ty),
+            Some(ty) => Op::Set(Box::new((target, value, ty))),
             None => Op::Add(target),
         };
         self.write(current, &id, origin, op, span);
@@ -263,7 +290,7 @@ impl Checker<'_> {
     }
 
     fn patch(&mut self, current: Current, id: CheckedId, patch: Patch, span: Span) -> Outcome<()> {
-        let op = Op::Patch(self.target(current, &id, span)?, Box::new(patch));
+        let op = Op::Patch(Box::new((self.target(current, &id, span)?, patch)));
         self.write(current, &id, Origin::Written, op, span);
         Ok(())
     }

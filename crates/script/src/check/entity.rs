@@ -207,6 +207,7 @@ impl<'a> Checker<'a> {
         name: Name,
         span: Span,
     ) -> Outcome<Opened> {
+        self.recent.forget(&text);
         let sym = match self.any_child(parent, &text) {
             Some(sym) => sym,
             None => self.symbols.add(parent, Some(text), Entity::NULL),
@@ -265,7 +266,8 @@ impl<'a> Checker<'a> {
     ) -> Outcome<Sym> {
         let Opened { sym, stmt, through, continues } = opened;
         self.scoped(|checker| {
-            checker.scopes.extend(through.into_iter().chain([sym]));
+            checker.scopes.extend_from_slice(&through);
+            checker.scopes.push(sym);
             checker.context.current = Current::Entity(sym);
             checker.context.scope = sym;
             checker.context.default_component = None;

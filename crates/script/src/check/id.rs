@@ -66,12 +66,13 @@ impl Checker<'_> {
 
     /// The entity that a name leads to, unless it must be read as a variable.
     #[inline]
-    fn entity_first(&mut self, path: Span) -> Option<Sym> {
-        let text = &self.tree[path];
+    pub(super) fn entity_first(&mut self, path: Span) -> Option<Sym> {
+        let tree = self.tree;
+        let text = &tree[path];
         if text.starts_with('$') || text == "this" || text == "_" {
             return None;
         }
-        let sym = self.find(text)?;
+        let sym = self.find_in_block(text)?;
         let exported = self.symbols.facts(sym).is_some_and(|facts| facts.exported.is_some());
         let is_guess = !self.symbols[sym].is_visible() && self.starts_with_variable(text);
         (!exported && !is_guess && sym != ROOT).then_some(sym)

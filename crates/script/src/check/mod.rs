@@ -11,9 +11,12 @@ mod expression;
 mod fill;
 mod function;
 mod id;
+mod literal;
 mod names;
 mod operator;
 mod ownership;
+mod recent;
+mod resolve;
 mod symbols;
 mod task;
 mod template;
@@ -22,12 +25,13 @@ mod variable;
 mod with;
 
 use foldhash::HashMap;
-use motes_core::{Entity, Type, World};
+use motes_core::{Entity, Type, Value, World};
 use motes_reflect::doc::Doc;
 use motes_syntax::Span;
 use motes_syntax::tree::{self, List, Node, StmtKind, Tree};
 
 use self::ownership::Ledger;
+use self::recent::Recent;
 use self::symbols::{ROOT, Sym, Symbols};
 use self::template::Draft;
 use self::variable::Variables;
@@ -44,6 +48,7 @@ pub(crate) struct Checker<'a> {
     tree: &'a Tree,
     source: Source,
     symbols: Symbols<'a>,
+    recent: Recent<'a>,
     variables: Variables<'a>,
     /// The script, template or function at hand, and those around it.
     body: Body,
@@ -70,6 +75,9 @@ pub(crate) struct Checker<'a> {
 #[derive(Default)]
 struct Body {
     stmts: Vec<Stmt>,
+    constants: Vec<Value>,
+    /// Whether one of its statements was live when it was emitted.
+    has_inputs: bool,
     /// How many slots the frame of each open level has so far.
     levels: Vec<u32>,
     tasks: Vec<TaskCode>,
@@ -132,12 +140,19 @@ impl<'a> Checker<'a> {
         budget: Budget,
     ) -> Self {
         Self {
-            symbols: Symbols::new(script),
+            symbols: Symbols::new(script, tree.entity_count()),
+            recent: Recent::default(),
             world,
             tree,
             source,
             variables: Variables::default(),
-            body: Body::new(),
+            body: Body {
+                stmts: Vec::with_capacity(tree.statement_count()),
+                constants: Vec::with_capacity(
+                    tree.statement_count().saturating_sub(tree.entity_count()),
+                ),
+                ..Body::new()
+            },
             outer: Vec::new(),
             context: Context::default(),
             scopes: Vec::new(),
@@ -159,6 +174,8 @@ impl<'a> Checker<'a> {
 
     /// Checks some of the statements at the top of the script.
     pub(crate) fn top(&mut self, stmts: &[tree::Stmt]) -> Outcome<()> {
+        // An include may have changed the world.
+        self.recent = Recent::default();
         self.statements(stmts)?;
         self.check_ownership()
     }
@@ -168,6 +185,7 @@ impl<'a> Checker<'a> {
         Code {
             source: self.source.clone(),
             stmts: std::mem::take(&mut self.body.stmts),
+            constants: std::mem::take(&mut self.body.constants),
             slots: self.body.levels[0],
             tasks: std::mem::take(&mut self.body.tasks),
             span: Span { start: 0, end: self.source.code().len() as u32 },
@@ -178,6 +196,7 @@ impl<'a> Checker<'a> {
     /// Takes the code back, to go on with the statements after an `include`.
     pub(crate) fn resume(&mut self, code: Code) {
         (self.body.stmts, self.body.tasks) = (code.stmts, code.tasks);
+        self.body.constants = code.constants;
     }
 
     /// Checks a lone expression that sees `scope` and its ancestors.
@@ -209,6 +228,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Checks something in a scope of its own for variables, `using` and the context.
+    #[inline]
     fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
         let (context, variables) = (self.context, self.variables.open());
         let lengths = (self.scopes.len(), self.usings.len(), self.applied.len());
@@ -217,7 +237,10 @@ impl<'a> Checker<'a> {
         self.context = context;
         self.variables.close(variables);
         self.scopes.truncate(lengths.0);
-        self.usings.truncate(lengths.1);
+        if self.usings.len() > lengths.1 {
+            self.usings.truncate(lengths.1);
+            self.recent = Recent::default();
+        }
         self.applied.truncate(lengths.2);
         checked
     }
@@ -281,10 +304,11 @@ impl<'a> Checker<'a> {
     }
 
     /// Appends a statement, which is live if an input was read for it.
-    #[inline]
+    #[inline(always)]
     fn emit(&mut self, op: Op, span: Span) -> u32 {
         let index = self.body.stmts.len() as u32;
         let live = std::mem::take(&mut self.live);
+        self.body.has_inputs |= live;
         self.body.stmts.push(Stmt { op, span, end: index + 1, live, contested: false });
         index
     }

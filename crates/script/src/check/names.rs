@@ -27,7 +27,7 @@ pub(super) fn split_span(tree: &Tree, path: Span) -> (Span, Option<Span>) {
     (Span { end, ..path }, rest.map(|_| Span { start: end + 1, ..path }))
 }
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     pub(super) fn enter_world_scope(&mut self, scope: Entity) {
         if self.world.is_alive(scope) {
             self.context.scope = self.symbol_of(scope);
@@ -38,6 +38,7 @@ impl Checker<'_> {
 
     pub(super) fn using(&mut self, path: Span, children: bool) -> Outcome<()> {
         let sym = self.entity_named(path)?;
+        self.recent = Default::default();
         if !children {
             self.usings.push(sym);
             return Ok(());
@@ -48,8 +49,9 @@ impl Checker<'_> {
                 self.symbol_of(child);
             }
         }
-        let symbols = &self.symbols;
+        let (symbols, first) = (&self.symbols, self.usings.len());
         self.usings.extend(symbols.children(sym).filter(|&child| symbols[child].is_visible()));
+        self.usings[first..].reverse();
         Ok(())
     }
 
@@ -155,6 +157,23 @@ impl Checker<'_> {
     #[inline]
     pub(super) fn find(&mut self, path: &str) -> Option<Sym> {
         self.find_prefix(path).filter(|found| found.1.is_none()).map(|found| found.0)
+    }
+
+    /// The same, for a name in an entity's block. It is quick for those that a sibling has used.
+    #[inline]
+    pub(super) fn find_in_block(&mut self, path: &'a str) -> Option<Sym> {
+        let Some((&own, around)) = self.scopes.split_last() else { return self.find(path) };
+        let outer = around.last().copied().unwrap_or(ROOT);
+        let is_bare =
+            self.symbols.children(own).next().is_none() && self.symbols[own].entity.is_null();
+        if let Some(found) = self.recent.get(path, outer).filter(|_| is_bare) {
+            return Some(found);
+        }
+        let found = self.find(path)?;
+        if is_bare && self.symbols[found].is_visible() && !path.contains(['.', '\\', '#']) {
+            self.recent.note(path, outer, found);
+        }
+        Some(found)
     }
 
     /// What a string names: an entity with that very name, or else a path.

@@ -101,6 +101,11 @@ fn last_char(text: &str) -> &str {
 }
 
 impl Ledger {
+    #[inline]
+    pub(super) fn record(&mut self, entity: Sym, id: (Sym, Option<Sym>), stmt: u32, owns: bool) {
+        self.writes.push(Write { id, entity, stmt, region: self.region, owns });
+    }
+
     /// Enters a branch or the loop of this statement, and gives the region to go back to.
     pub(super) fn enter(&mut self, stmt: u32) -> u32 {
         let depth =
@@ -133,14 +138,12 @@ impl Checker<'_> {
     #[inline]
     pub(super) fn record(&mut self, entity: Sym, id: &CheckedId, stmt: u32, owns: bool) {
         if let Some(first) = id.first.filter(|_| id.second.is_some() == id.id.second.is_some()) {
-            let ledger = &mut self.body.ledger;
-            let (id, region) = ((first, id.second), ledger.region);
-            ledger.writes.push(Write { id, entity, stmt, region, owns });
+            self.body.ledger.record(entity, (first, id.second), stmt, owns);
         }
     }
 
     pub(super) fn check_ownership(&mut self) -> Outcome<()> {
-        if self.body.ledger.regions.is_empty() && !self.body.stmts.iter().any(|stmt| stmt.live) {
+        if self.body.ledger.regions.is_empty() && !self.body.has_inputs {
             return Ok(());
         }
         let repeats = self.repeatable_statements();

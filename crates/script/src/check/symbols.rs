@@ -5,25 +5,20 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
-use motes_core::{Entity, Id, Spawn, Type, builtin};
-use motes_syntax::Span;
+use motes_core::{Entity, Type};
 
 use super::ownership::Pattern;
-use super::{Capture, Checker};
-use crate::definitions::{self, DefaultChildComponent, Template};
-use crate::fault::{At, Outcome, fail};
-use crate::library::random::has_generator;
-use crate::program::{Expr, ExprKind, Mutability, Op, Place, Ref, TemplateShape};
+use crate::Function;
+use crate::program::{Mutability, Place, TemplateShape};
 use crate::val::Val;
-use crate::{Function, Script, types};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Sym(u32);
 
 pub(super) const ROOT: Sym = Sym(0);
 
-/// How many bases deep the checker looks for a child that an instance will get.
-const MAX_BASES: usize = 64;
+/// Up to this many children are searched one by one.
+const FEW: u32 = 6;
 
 pub(super) struct Symbol<'a> {
     pub(super) parent: Sym,
@@ -33,10 +28,13 @@ pub(super) struct Symbol<'a> {
     pub(super) entity: Entity,
     pub(super) declared: Option<Declared>,
     /// The script's last version made the entity, so it counts only once it is declared again.
-    provisional: bool,
-    /// Whether the table has children of it.
-    has_children: bool,
-    facts: Option<Box<Facts>>,
+    pub(super) provisional: bool,
+    /// Its last child and the sibling before it. The root stands for none.
+    last_child: Sym,
+    previous: Sym,
+    /// How many children it has, up to [`FEW`]. Past that, the number of their index.
+    children: u32,
+    pub(super) facts: Option<Box<Facts>>,
 }
 
 #[derive(Clone, Copy)]
@@ -84,14 +82,15 @@ pub(super) struct Exported {
 
 pub(super) struct Symbols<'a> {
     all: Vec<Symbol<'a>>,
-    /// Each named symbol, with half of the hash of its parent and name.
-    by_name: HashTable<(Sym, u32)>,
-    script: Entity,
+    /// The named children of each big family, with their hashes. One index for all would be read at
+    /// random, while a family's stays in the cache as long as its block is checked.
+    indices: Vec<HashTable<(Sym, u32)>>,
+    pub(super) script: Entity,
 }
 
 #[inline]
-fn hash(parent: Sym, name: &str) -> u32 {
-    (FixedState::default().hash_one((parent.0, name)) >> 32) as u32
+fn hash(name: &str) -> u32 {
+    (FixedState::default().hash_one(name) >> 32) as u32
 }
 
 fn widen(hash: u32) -> u64 {
@@ -99,38 +98,65 @@ fn widen(hash: u32) -> u64 {
 }
 
 impl<'a> Symbols<'a> {
-    pub(super) fn new(script: Entity) -> Self {
-        let mut symbols = Self { all: Vec::new(), by_name: HashTable::new(), script };
+    pub(super) fn new(script: Entity, expected: usize) -> Self {
+        let all = Vec::with_capacity(expected + expected / 16 + 16);
+        let mut symbols = Self { all, indices: Vec::new(), script };
         symbols.add(ROOT, None, Entity::NULL);
         symbols
     }
 
+    #[inline]
     pub(super) fn add(&mut self, parent: Sym, name: Option<Cow<'a, str>>, entity: Entity) -> Sym {
         let sym = Sym(self.all.len() as u32);
-        if let Some(name) = &name {
-            let hash = hash(parent, name);
-            self.by_name.insert_unique(widen(hash), (sym, hash), |entry| widen(entry.1));
-            self[parent].has_children = true;
+        let previous = self.all.get(parent.0 as usize).map_or(ROOT, |parent| parent.last_child);
+        let (declared, provisional, last_child, children, facts) = (None, false, ROOT, 0, None);
+        self.all.push(Symbol {
+            parent,
+            name,
+            entity,
+            declared,
+            provisional,
+            last_child,
+            previous,
+            children,
+            facts,
+        });
+        self[parent].last_child = sym;
+        match self[parent].children {
+            ..FEW => self[parent].children += 1,
+            FEW => {
+                self.indices.push(HashTable::with_capacity(FEW as usize * 4));
+                self[parent].children += self.indices.len() as u32;
+                self.children(parent).collect::<Vec<_>>().into_iter().for_each(|c| self.enter(c));
+            }
+            _ => self.enter(sym),
         }
-        let (declared, provisional, has_children, facts) = (None, false, false, None);
-        self.all.push(Symbol { parent, name, entity, declared, provisional, has_children, facts });
         sym
     }
 
     #[inline]
-    pub(super) fn find(&self, parent: Sym, name: &str) -> Option<Sym> {
-        if !self[parent].has_children {
-            return None;
-        }
-        let hash = hash(parent, name);
-        let matches = |&(sym, found): &(Sym, u32)| {
-            found == hash && self[sym].parent == parent && self[sym].name.as_deref() == Some(name)
-        };
-        self.by_name.find(widen(hash), matches).map(|entry| entry.0)
+    fn enter(&mut self, sym: Sym) {
+        let Some(hash) = self[sym].name.as_deref().map(hash) else { return };
+        let index = (self[self[sym].parent].children - FEW - 1) as usize;
+        self.indices[index].insert_unique(widen(hash), (sym, hash), |entry| widen(entry.1));
     }
 
+    #[inline]
+    pub(super) fn find(&self, parent: Sym, name: &str) -> Option<Sym> {
+        let is_it = |sym: Sym| self[sym].name.as_deref() == Some(name);
+        let Some(index) = self[parent].children.checked_sub(FEW + 1) else {
+            return self.children(parent).find(|&sym| is_it(sym));
+        };
+        let hash = hash(name);
+        let matches = |&(sym, found): &(Sym, u32)| found == hash && is_it(sym);
+        self.indices[index as usize].find(widen(hash), matches).map(|entry| entry.0)
+    }
+
+    /// The last comes first.
+    #[inline]
     pub(super) fn children(&self, parent: Sym) -> impl Iterator<Item = Sym> {
-        (1..self.all.len() as u32).map(Sym).filter(move |&sym| self[sym].parent == parent)
+        std::iter::successors(Some(self[parent].last_child), |&sym| Some(self[sym].previous))
+            .take_while(|&sym| sym != ROOT)
     }
 
     #[inline]
@@ -190,223 +216,5 @@ impl Symbol<'_> {
     #[inline]
     pub(super) fn is_visible(&self) -> bool {
         self.declared.is_some() || (!self.entity.is_null() && !self.provisional)
-    }
-}
-
-impl<'a> Checker<'a> {
-    /// The child in the table or the world, visible or not.
-    #[inline]
-    pub(super) fn any_child(&mut self, parent: Sym, name: &str) -> Option<Sym> {
-        if let Some(sym) = self.symbols.find(parent, name) {
-            return Some(sym);
-        }
-        let scope = self.symbols[parent].entity;
-        if scope.is_null() && parent != ROOT {
-            return None;
-        }
-        let entity = self.world.child(scope, name)?;
-        Some(self.import(parent, Some(name), entity))
-    }
-
-    #[inline]
-    pub(super) fn child(&mut self, parent: Sym, name: &str) -> Option<Sym> {
-        self.any_child(parent, name).filter(|&sym| self.symbols[sym].is_visible())
-    }
-
-    /// The symbol of an entity of the world.
-    pub(super) fn symbol_of(&mut self, entity: Entity) -> Sym {
-        let live = Some(entity).filter(|entity| !entity.is_null());
-        let chain: Vec<_> = std::iter::successors(live, |&e| self.world.parent(e)).collect();
-        chain.into_iter().rev().fold(ROOT, |parent, entity| {
-            let name = self.world.name(entity).map(str::to_owned);
-            let known = name.as_deref().and_then(|name| self.symbols.find(parent, name));
-            known.unwrap_or_else(|| self.import(parent, name.as_deref(), entity))
-        })
-    }
-
-    fn import(&mut self, parent: Sym, name: Option<&str>, entity: Entity) -> Sym {
-        let sym = self.symbols.add(parent, name.map(|name| name.to_owned().into()), entity);
-        let script = self.symbols.script;
-        if !script.is_null() && Script::created(self.world, script, entity) {
-            self.symbols[sym].provisional = true;
-            return sym;
-        }
-        let world = &*self.world;
-        let function = world.get::<Function>(entity);
-        let facts = Facts {
-            ty: world.declared_type(entity).cloned(),
-            template: world.get::<Template>(entity).map(|template| template.0.code.shape.clone()),
-            function: function.map(|function| Callable {
-                direct: function.is_native(),
-                live: function.reads_inputs(),
-                function: function.clone(),
-            }),
-            exported: definitions::exported(world, entity).map(|(variable, mutability)| Exported {
-                ty: variable.ty.clone(),
-                mutability,
-                constant: (mutability == Mutability::Const && !has_generator(&variable.ty))
-                    .then(|| variable.value.clone()),
-            }),
-            pair_is_tag: world.has(entity, builtin::PAIR_IS_TAG),
-            one_of: world.has(entity, builtin::ONE_OF).then_some(sym),
-            ..Facts::default()
-        };
-        self.symbols[sym].facts = Some(Box::new(facts));
-        sym
-    }
-
-    /// The entity among whose children the targets of a relationship are sought first.
-    pub(super) fn one_of(&mut self, relationship: Sym) -> Option<Sym> {
-        if let Some(parent) = self.symbols.facts(relationship)?.one_of {
-            return Some(parent);
-        }
-        let parent = self.world.target(self.symbols[relationship].entity, builtin::ONE_OF)?;
-        Some(self.symbol_of(parent))
-    }
-
-    pub(super) fn default_child(&mut self, kind: Sym) -> Option<Sym> {
-        if let Some(component) = self.symbols.facts(kind)?.default_child {
-            return Some(component);
-        }
-        let default = self.world.get::<DefaultChildComponent>(self.symbols[kind].entity)?;
-        let component = Some(default.component).filter(|&id| id != Id::NULL && !id.is_pair())?;
-        Some(self.symbol_of(component.first()))
-    }
-
-    /// Whether the run may give the entity a child of this name that the checker has not seen.
-    pub(super) fn may_get_child(&mut self, sym: Sym, name: &str) -> bool {
-        let mut pending = vec![sym];
-        for _ in 0..MAX_BASES {
-            let Some(next) = pending.pop() else { return false };
-            let symbol = &self.symbols[next];
-            let unseen = next != ROOT && symbol.declared.is_none() && symbol.entity.is_null();
-            if unseen || (next != sym && self.child(next, name).is_some()) {
-                return true;
-            }
-            // A copy of a prefab's child has the children of its original.
-            let parent = self.symbols.facts(self.symbols[next].parent);
-            let may_be_copy = parent.is_some_and(|parent| !parent.bases.is_empty());
-            if may_be_copy && self.has_original_with(next, name) {
-                return true;
-            }
-            let Some(facts) = self.symbols.facts(next) else { continue };
-            let pattern = |&child: &Sym| self.symbols.facts(child)?.pattern.as_ref();
-            let in_type = facts.ty.as_ref().is_some_and(|ty| {
-                ty.members().iter().any(|member| member.name() == name)
-                    || types::constants(ty).iter().any(|constant| constant.name() == name)
-            });
-            if facts.is_instance
-                || in_type
-                || facts.patterns.iter().filter_map(pattern).any(|pattern| pattern.allows(name))
-            {
-                return true;
-            }
-            pending.extend(&facts.bases);
-        }
-        true
-    }
-
-    fn has_original_with(&mut self, copy: Sym, name: &str) -> bool {
-        let Some(own_name) = self.symbols[copy].name.clone() else { return false };
-        let bases = self.symbols.facts_mut(self.symbols[copy].parent).bases.clone();
-        bases.into_iter().any(|base| {
-            self.child(base, &own_name).is_some_and(|original| self.child(original, name).is_some())
-        })
-    }
-
-    /// A child that only the run can find.
-    pub(super) fn unseen_child(&mut self, parent: Sym, name: &str) -> Sym {
-        let known = self.symbols.find(parent, name);
-        known
-            .unwrap_or_else(|| self.symbols.add(parent, Some(name.to_owned().into()), Entity::NULL))
-    }
-
-    /// Has the entity take its id from the local range, if the script creates it.
-    pub(super) fn mark_definition(&mut self, sym: Sym) {
-        self.symbols.facts_mut(sym).is_definition = true;
-        let declared = self.symbols[sym].declared.filter(|d| d.body as usize == self.outer.len());
-        if let Some(stmt) = declared.and_then(|declared| declared.stmt)
-            && let Op::Declare { definition, .. } = &mut self.body.stmts[stmt as usize].op
-        {
-            *definition = true;
-        }
-    }
-
-    /// How the statement at hand gets at an entity.
-    #[inline]
-    pub(super) fn reference(&mut self, sym: Sym, span: Span) -> Outcome<Ref> {
-        let symbol = &self.symbols[sym];
-        if sym == ROOT || (!symbol.entity.is_null() && !symbol.provisional) {
-            return Ok(Ref::Known(symbol.entity));
-        }
-        if self.eager {
-            return self.create_early(sym, span).map(Ref::Known);
-        }
-        match symbol.declared {
-            Some(declared) if declared.body as usize == self.outer.len() => {
-                Ok(Ref::Slot(declared.slot))
-            }
-            Some(declared) => {
-                let value = Expr { kind: ExprKind::Var(declared.slot), span };
-                Ok(self.capture(Capture::Symbol(sym), declared.body as usize, value).into())
-            }
-            None => self.unseen_reference(sym, span),
-        }
-    }
-
-    fn unseen_reference(&mut self, sym: Sym, span: Span) -> Outcome<Ref> {
-        let is_unseen = |sym: &Sym| !self.symbols[*sym].is_visible();
-        let unseen: Vec<_> = self.symbols.lineage(sym).take_while(is_unseen).collect();
-        let scope = unseen.last().map_or(ROOT, |&first| self.symbols[first].parent);
-        let mut path = String::new();
-        for &part in unseen.iter().rev() {
-            path += if path.is_empty() { "" } else { "." };
-            motes_core::path::push_name(
-                &mut path,
-                self.symbols[part].name.as_deref().unwrap_or(""),
-            );
-        }
-        self.body.asks_world = true;
-        let name = Box::new(Expr::text(&path, span));
-        let kind = ExprKind::Lookup(name, [self.reference(scope, span)?].into());
-        Ok(Expr { kind, span }.into())
-    }
-
-    /// Creates a declared entity ahead of its statement, for a value that goes into a type.
-    fn create_early(&mut self, sym: Sym, span: Span) -> Outcome<Entity> {
-        let mut entity = Entity::NULL;
-        for part in self.symbols.lineage(sym).collect::<Vec<_>>().into_iter().rev() {
-            let symbol = &self.symbols[part];
-            let parent = std::mem::replace(&mut entity, symbol.entity);
-            if !entity.is_null() {
-                continue;
-            }
-            let (Some(name), Some(_)) = (&symbol.name, symbol.declared) else {
-                return fail(span, "this entity is not known until the script runs");
-            };
-            let mut spawn = Spawn::new().parent(parent).name(&**name);
-            if self.symbols.facts(part).is_some_and(|facts| facts.is_definition) {
-                spawn = spawn.definition();
-            }
-            entity = self.world.spawn_with(&spawn, ()).at(span)?;
-            self.early.push(entity);
-            (self.symbols[part].entity, self.symbols[part].provisional) = (entity, true);
-        }
-        Ok(entity)
-    }
-
-    /// Passes a value of an outer body down to the one at hand.
-    pub(super) fn capture(&mut self, key: Capture, from: usize, mut value: Expr) -> Expr {
-        let is_input = matches!(value.kind, ExprKind::LiveVar(_));
-        for body in self.outer[from + 1..].iter_mut().chain([&mut self.body]) {
-            let span = value.span;
-            let index = *body.captured.entry(key).or_insert_with(|| {
-                body.captures.push(value);
-                body.captures.len() as u32 - 1
-            });
-            body.captures_input |= is_input;
-            value = Expr { kind: ExprKind::Captured(index), span };
-        }
-        value
     }
 }

@@ -48,8 +48,9 @@ impl<'a> Variables<'a> {
         std::mem::replace(&mut self.block, self.all.len())
     }
 
+    #[inline]
     pub(super) fn close(&mut self, outer: usize) {
-        for variable in self.all.drain(self.block..).rev() {
+        while let Some(variable) = (self.all.len() > self.block).then(|| self.all.pop()).flatten() {
             match variable.hides {
                 Some(hidden) => self.by_name.insert(variable.name, hidden),
                 None => self.by_name.remove(&variable.name),

@@ -139,7 +139,7 @@ impl Checker<'_> {
         if let Op::Declare { name, .. } = &mut self.body.stmts[opened.stmt as usize].op
             && let ExprKind::Lookup(text, scopes) = lookup.kind
         {
-            *name = Name::Sought(text, scopes);
+            *name = Name::Sought(Box::new((*text, scopes)));
         }
         let sym = self.inside(opened, |_| Ok(()))?;
         self.live = live;

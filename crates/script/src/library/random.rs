@@ -83,11 +83,8 @@ impl Generators {
 /// Whether values of the type hold an [`Rng`], so that no two of them are the same.
 #[inline]
 pub(crate) fn has_generator(ty: &Type) -> bool {
-    let parts = || {
-        let members = ty.members().iter().map(|member| member.ty());
-        members.chain(types::element(ty).filter(|_| !ty.is_host()))
-    };
-    !ty.is_copy() && (ty.is::<Rng>() || parts().any(has_generator))
+    let parts = || ty.members().iter().map(|member| member.ty()).chain(types::element(ty));
+    !ty.is_copy() && if ty.is_host() { ty.is::<Rng>() } else { parts().any(has_generator) }
 }
 
 /// Lists the generators in a value.

@@ -5,6 +5,7 @@ mod includes;
 mod waiting;
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use motes_core::{
     Component, Entity, Error, ErrorKind, Id, Reflect, Result, Spawn, Text, World, id,
@@ -294,7 +295,7 @@ fn apply(
     meter: &Meter,
     script: Entity,
     source: &Source,
-    tree: Outcome<Tree>,
+    tree: Outcome<Arc<Tree>>,
 ) -> Outcome<()> {
     Runtime::of(world).managed.revision += 1;
     let own = state_or_new(world, script);

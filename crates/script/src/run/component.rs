@@ -7,9 +7,12 @@ use super::claims::Claimed;
 use super::{EFFECT, Runner, inherit, instance};
 use crate::definitions::Template;
 use crate::fault::{At, Fault, Missing, Outcome};
-use crate::program::{Expr, Instantiate, Patch, Ref, Stmt, Target};
+use crate::program::{Expr, Instantiate, Patch, Place, Ref, Stmt, Target};
 use crate::references;
 use crate::val::{Val, weight};
+
+/// About what a table takes, and what more for each of its ids.
+const TABLE_BYTES: (usize, usize) = (1024, 96);
 
 impl Runner<'_> {
     #[inline]
@@ -34,11 +37,12 @@ impl Runner<'_> {
 
     fn add_id(&mut self, entity: Entity, id: Id, span: Span) -> Outcome<()> {
         if let Some(base) = inherit::base_of(id) {
-            return self.add_base(entity, base, span);
+            self.add_base(entity, base, span)?;
+            return self.pay_for_tables(entity, span);
         }
         self.claim_id(entity, id, span)?;
         if let Some(ty) = self.world.type_of(id) {
-            self.meter.copies(ty.layout().size(), span)?;
+            self.meter.stores(ty.layout().size(), span)?;
         }
         // Adding what is there sends no event, but the template may be a new one.
         let is_renewed = self.unit.stale().is_some()
@@ -48,7 +52,8 @@ impl Runner<'_> {
             true => instance::sync_instance(self.world, entity, id.first()),
             false => self.world.add(entity, id),
         };
-        self.effect(added, span)
+        self.effect(added, span)?;
+        self.pay_for_tables(entity, span)
     }
 
     #[inline]
@@ -69,6 +74,32 @@ impl Runner<'_> {
     }
 
     #[inline]
+    pub(super) fn put(&mut self, slot: Place, id: &Ref, value: &Value, stmt: &Stmt) -> Outcome<()> {
+        let span = stmt.span;
+        self.meter.steps(EFFECT, span)?;
+        let (entity, id) = (self.slot(slot).id().first(), self.entity(id, span)?.into());
+        if self.is_contested(stmt) {
+            self.contest(entity, id);
+        }
+        self.claim_id(entity, id, span)?;
+        self.set_value(entity, id, value.as_ref().to_value().at(span)?, span)
+    }
+
+    /// Pays for the tables that have been made since this was last called. Each lists all the ids
+    /// of its entities, so an entity with ever more tags costs their square.
+    #[inline]
+    fn pay_for_tables(&self, entity: Entity, span: Span) -> Outcome<()> {
+        match self.meter.new_tables(self.world.table_count()) {
+            0 => Ok(()),
+            new => {
+                let ids = self.world.ids(entity).len();
+                self.meter.steps((new * (64 + ids)) as u64, span)?;
+                self.meter.bytes(new * (TABLE_BYTES.0 + ids * TABLE_BYTES.1), span)
+            }
+        }
+    }
+
+    #[inline]
     pub(super) fn set_value(
         &mut self,
         entity: Entity,
@@ -76,7 +107,7 @@ impl Runner<'_> {
         mut value: Value,
         span: Span,
     ) -> Outcome<()> {
-        self.meter.bytes(weight(value.as_ref()), span)?;
+        self.meter.stores(weight(value.as_ref()), span)?;
         // The script that defines the type may have been updated since this one was checked.
         if let Some(ty) =
             self.world.type_of(id).filter(|&ty| ty != value.ty() && ty.name() == value.ty().name())
@@ -84,7 +115,8 @@ impl Runner<'_> {
             value = motes_reflect::carry_over(self.world, value.as_ref(), ty).at(span)?;
         }
         let set = self.world.set_value(entity, id, value);
-        self.effect(set, span)
+        self.effect(set, span)?;
+        self.pay_for_tables(entity, span)
     }
 
     pub(super) fn patch(&mut self, target: &Target, patch: &Patch, stmt: &Stmt) -> Outcome<()> {

@@ -70,6 +70,12 @@ pub(super) fn uncover(world: &mut World, entity: Entity, id: Id) -> Result<()> {
     }
 }
 
+/// About how many bytes a copy of an entity's components takes.
+fn values_weight(world: &World, entity: Entity) -> usize {
+    let weigh = |id| world.get_value(entity, id).map_or(16, crate::val::weight);
+    world.ids(entity).into_iter().map(weigh).sum()
+}
+
 fn anonymous_children(world: &World, instance: Entity, base: Entity) -> Vec<Entity> {
     let copies = namesakes(world, instance, base).into_iter().map(|(copy, _)| copy);
     let children = copies.flat_map(|copy| world.children(copy));
@@ -156,16 +162,17 @@ impl Runner<'_> {
             let removed = self.world.remove(entity, id);
             self.effect(removed, span)?;
         }
-        let has_children = self.world.children(base).next().is_some();
-        let mut anonymous = 0;
-        if has_children {
+        let (mut anonymous, mut bytes) = (0, values_weight(self.world, base));
+        if self.world.children(base).next().is_some() {
             let mut count = 0;
             for original in self.world.descendants(base, CHILD_OF) {
                 count += 1;
                 anonymous += usize::from(self.world.name(original).is_none());
+                bytes += values_weight(self.world, original);
             }
             self.meter.entities(count, span)?;
         }
+        self.meter.stores(bytes, span)?;
         let added = match anonymous > 0 && self.site.is_some() {
             true => self.unit.link(self.world, entity, base),
             false => self.world.add(entity, id),

@@ -15,7 +15,7 @@ use crate::runtime::{self, Runtime};
 use crate::val::Val;
 
 /// What an instance costs in steps, bytes and depth.
-const COST: (u64, usize, u64) = (24, 384, 8);
+const COST: (u64, usize, u64) = (24, 640, 8);
 
 /// Brings an instance in step with its component: starts, updates or ends it.
 pub(crate) fn sync_instance(world: &mut World, entity: Entity, template: Entity) -> Result<()> {

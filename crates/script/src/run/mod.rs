@@ -130,7 +130,7 @@ impl<'r> Runner<'r> {
 
     /// Gives the error of an operation on the world its place. One that comes from a template
     /// which the operation set off keeps its own, and gets this one as a note.
-    #[inline]
+    #[inline(always)]
     fn effect<T>(&mut self, result: motes_core::Result<T>, span: Span) -> Outcome<T> {
         let Err(error) = &result else { return result.at(span) };
         match Runtime::of(self.world).nested.take().filter(|fault| fault.to_error() == *error) {

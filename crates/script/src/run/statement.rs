@@ -47,8 +47,10 @@ impl Runner<'_> {
     /// The bodies of a template and its bases are checked apart, so any of their writes may compete.
     #[inline]
     pub(super) fn is_contested(&self, stmt: &Stmt) -> bool {
-        let writes =
-            matches!(stmt.op, Op::Add(_) | Op::Set(..) | Op::Patch(..) | Op::Instantiate(..));
+        let writes = matches!(
+            stmt.op,
+            Op::Add(_) | Op::Set(..) | Op::Put(..) | Op::Patch(..) | Op::Instantiate(..)
+        );
         stmt.contested || (writes && self.unit.layers.len() > 1)
     }
 
@@ -86,7 +88,11 @@ impl Runner<'_> {
             Op::For(each) => self.each(code, index, each),
             Op::Continue => Ok(Flow::Continue),
             Op::Add(target) => self.add(target, stmt).map(|()| Flow::Next),
-            Op::Set(target, value, ty) => self.set(target, value, ty, stmt).map(|()| Flow::Next),
+            Op::Set(set) => self.set(&set.0, &set.1, &set.2, stmt).map(|()| Flow::Next),
+            Op::Put(entity, component, constant) => {
+                let value = &code.constants[*constant as usize];
+                self.put(*entity, component, value, stmt).map(|()| Flow::Next)
+            }
             _ => self.execute_other(code, stmt).map(|()| Flow::Next),
         }
     }
@@ -96,7 +102,7 @@ impl Runner<'_> {
         let span = stmt.span;
         match &stmt.op {
             Op::Let(slot, value) => self.eval(value).map(|value| self.store(*slot, value)),
-            Op::Patch(target, patch) => self.patch(target, patch, stmt),
+            Op::Patch(patch) => self.patch(&patch.0, &patch.1, stmt),
             Op::Instantiate(entity, what) => self.instantiate(entity, what, stmt),
             Op::Module(module) => {
                 let module = self.entity(module, span)?;
@@ -126,7 +132,7 @@ impl Runner<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn store(&mut self, place: Place, value: Val) {
         let frame = self.unit.frames.at_level(self.frame, place.level);
         if self.unit.pending.is_some() {
@@ -155,7 +161,8 @@ impl Runner<'_> {
                 computed = self.name(name)?;
                 (computed.str(), Claimed::Named)
             }
-            Name::Sought(name, scopes) => {
+            Name::Sought(sought) => {
+                let (name, scopes) = &**sought;
                 computed = self.name(name)?;
                 if let Some(found) = self.seek(computed.str(), scopes, span)? {
                     return self.claim_entity(found, Claimed::Named, false, span).map(|()| found);
@@ -199,7 +206,7 @@ impl Runner<'_> {
         if text.str().is_empty() { fail(name.span, "a name can't be empty") } else { Ok(text) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn spawn(&mut self, mut how: Spawn<'_>, definition: bool, span: Span) -> Outcome<Entity> {
         self.meter.entities(1, span)?;
         if definition {

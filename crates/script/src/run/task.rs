@@ -14,6 +14,9 @@ use crate::runtime::{self, Runtime, Settlement, Wait};
 use crate::val::Val;
 use crate::{Call, Function, Scripts};
 
+/// About what a task takes, with its frame and its wait.
+const TASK_BYTES: usize = 640;
+
 /// The position of a task that has ended.
 pub(super) const ENDED: u32 = u32::MAX;
 
@@ -127,6 +130,7 @@ impl Unit {
 
 impl Runner<'_> {
     pub(super) fn start_task(&mut self, code: &Code, task: u32) -> Outcome<()> {
+        self.meter.bytes(TASK_BYTES, code.tasks[task as usize].span)?;
         let frame = self.unit.frames.open(Some(self.frame), code.tasks[task as usize].slots);
         self.unit.tasks.push(Task { layer: self.layer, code: task, frame, next: 0, awaits: None });
         Runtime::of(self.world).futures.ready.push_back(self.unit.id);

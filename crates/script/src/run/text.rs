@@ -21,7 +21,8 @@ impl Runner<'_> {
                 Piece::Text(part) => text.push_str(part),
                 Piece::Value(value, ty) => {
                     let value = self.eval(value)?;
-                    self.meter.copies(value.str().len(), span)?;
+                    // Once for the buffer, and once for the finished string.
+                    self.meter.copies(2 * value.str().len(), span)?;
                     match value {
                         Val::Str(_) => text.push_str(value.str()),
                         _ => {

@@ -208,11 +208,12 @@ pub(crate) fn recount_holds(world: &mut World) {
 /// Runs something that may set off scripts. The outermost session has a fresh budget, and ends
 /// only when all has settled.
 pub(crate) fn session<T>(world: &mut World, run: impl FnOnce(&mut World, &Meter) -> T) -> T {
+    let tables = world.table_count();
     let runtime = Runtime::of(world);
     let (meter, is_outermost) = (runtime.meter.clone(), runtime.sessions == 0);
     if is_outermost {
         meter.refill(runtime.budget);
-        meter.surface();
+        meter.start(tables);
         runtime.next_change();
     }
     runtime.sessions += 1;

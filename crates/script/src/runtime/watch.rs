@@ -1,10 +1,15 @@
 //! The observers through which scripts hear of changes. They only note what is out of date.
 
 use motes_core::builtin::{CHILD_OF, WILDCARD};
-use motes_core::{Entity, Event, Id, On, Result, World};
+use motes_core::{Entity, Event, Id, On, Result, Term, World};
 
 use super::{Runtime, session};
 use crate::run::{self, Sense};
+
+/// Only the id itself, on its owner. Statements list the bases that they read through.
+fn owned(id: impl Into<Id>) -> Term {
+    Term::new(id.into()).own().exact().direct()
+}
 
 /// Wakes the readers of the event's entity.
 fn wake(event: &mut Event<'_>, id: Id, senses: &[Sense]) {
@@ -37,7 +42,7 @@ pub(crate) fn watch(world: &mut World, id: Id, sense: Sense) -> Result<()> {
     if !world.is_alive(id.first()) || !Runtime::of(world).watched.insert((pattern, moved)) {
         return Ok(());
     }
-    let observer = world.observer(events[0], pattern).including_hidden();
+    let observer = world.observer(events[0], owned(pattern)).including_hidden();
     let observer = events[1..].iter().fold(observer, |observer, &event| observer.on(event));
     let observed = observer.run(move |event| match (moved, event.kind()) {
         (Some(sense), _) => wake(event, CHILD_OF.into(), &[sense]),
@@ -60,7 +65,7 @@ pub(crate) fn watch_template(
             continue;
         }
         let observer =
-            world.observer(On::Set, component).on(On::Add).on(On::Remove).including_hidden();
+            world.observer(On::Set, owned(component)).on(On::Add).on(On::Remove).including_hidden();
         observer.run(move |event| {
             let entity = event.entity();
             // A restore brings the simulation's instances back as they were.

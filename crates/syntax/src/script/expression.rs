@@ -3,7 +3,7 @@
 use super::{Breaks, Parser};
 use crate::Span;
 use crate::cursor::{Parsed, fail, unquote};
-use crate::lexer::Kind;
+use crate::lexer::{Kind, Token};
 use crate::tree::{Expr, ExprKind, Item, List, Node, Operand, Operator};
 
 impl Parser<'_> {
@@ -221,6 +221,9 @@ impl Parser<'_> {
                     format!("this `{}` is never closed", &self.tree[open.span]),
                 );
             }
+            if self.lone_number(closer)? {
+                continue;
+            }
             let item = self.nested(Breaks::EndItem, Self::item)?;
             self.tree.items.waiting.push(item);
             if !ends(self.cursor.token.kind) {
@@ -228,6 +231,27 @@ impl Parser<'_> {
             }
         }
         Ok(self.tree.items.finish(mark))
+    }
+
+    /// Takes the commonest of items: a number with a comma or a `}` right behind it.
+    #[inline]
+    fn lone_number(&mut self, closer: Kind) -> Parsed<bool> {
+        let Token { kind, span } = self.cursor.token;
+        let after = Span { start: span.end, end: span.end + 1 };
+        let follower = match (kind, self.cursor.source.as_bytes().get(span.end as usize)) {
+            (Kind::Number, Some(b',')) => Token { kind: Kind::Comma, span: after },
+            (Kind::Number, Some(b'}')) if closer == Kind::CloseBrace => {
+                Token { kind: Kind::CloseBrace, span: after }
+            }
+            _ => return Ok(false),
+        };
+        let value = self.add(span, number(self.cursor.text(), span)?);
+        self.tree.items.waiting.push(Item { key: None, update: None, value });
+        (self.cursor.previous, self.cursor.token) = match follower.kind {
+            Kind::Comma => (follower, self.cursor.past_newlines(self.cursor.after(follower))),
+            _ => (Token { kind, span }, follower),
+        };
+        Ok(true)
     }
 
     /// Takes the comma or line break after an item, unless `closer` follows at once.
@@ -312,6 +336,17 @@ fn operator(kind: Kind) -> Option<Operator> {
 
 #[inline]
 pub(super) fn number(text: &str, span: Span) -> Parsed<ExprKind> {
+    if let Ok(integer) = text.parse() {
+        return Ok(ExprKind::Integer(integer));
+    }
+    match text.parse::<f64>() {
+        Ok(float) if float.abs() < 1e19 => Ok(ExprKind::Float(float)),
+        _ => rare_number(text, span),
+    }
+}
+
+#[inline(never)]
+fn rare_number(text: &str, span: Span) -> Parsed<ExprKind> {
     let (digits, radix) = match text.as_bytes() {
         [b'0', b'x' | b'X', ..] => (&text[2..], 16),
         [b'0', b'b' | b'B', ..] => (&text[2..], 2),

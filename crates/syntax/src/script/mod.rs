@@ -19,6 +19,10 @@ pub fn parse_script(source: impl Into<Arc<str>>) -> (Tree, Vec<Diagnostic>) {
         return (Tree::default(), vec![*error]);
     }
     let mut parser = Parser::new(&source);
+    parser.tree.exprs.expect(&source, 4);
+    parser.tree.items.expect(&source, 6);
+    parser.tree.stmts.expect(&source, 12);
+    parser.tree.entities.expect(&source, 32);
     let root = parser.statements(Kind::End);
     parser.tree.root = Some(root);
     parser.errors.sort_by_key(|error| error.span.start);

@@ -194,6 +194,7 @@ impl Parser<'_> {
     }
 
     /// Takes a comma, with the line breaks after it.
+    #[inline]
     pub(super) fn comma(&mut self) -> bool {
         let found = self.cursor.eat(Kind::Comma);
         if found {
