@@ -7,14 +7,14 @@ use motes_reflect::doc::{self, Doc};
 
 use crate::budget::Meter;
 use crate::definitions::{self, Variable};
+use crate::function::MAX_PARAMS;
 use crate::lone::{self, Goal};
 use crate::program::Mutability;
 use crate::run;
 use crate::runtime::{Runtime, Settlement, session};
 use crate::val::Val;
 use crate::{
-    Budget, Declaration, Function, Future, MAX_PARAMS, Naming, Script, Source, library, load,
-    managed,
+    Budget, Declaration, Function, Future, Naming, Script, Source, library, load, managed,
 };
 
 /// Scripts, expressions and functions for a [`World`].
@@ -61,9 +61,6 @@ pub trait Scripts {
 
     /// The file that a script was loaded from or saved to. Setting its component doesn't change it.
     fn script_file(&self, script: Entity) -> Option<&str>;
-
-    /// The managed scripts that a script's code includes directly.
-    fn script_includes(&self, script: Entity) -> Vec<Entity>;
 
     /// A script's code as it was last loaded or saved.
     fn saved_script_code(&self, script: Entity) -> Option<&str>;
@@ -186,10 +183,6 @@ impl Scripts for World {
 
     fn script_file(&self, script: Entity) -> Option<&str> {
         managed::file(self, script)
-    }
-
-    fn script_includes(&self, script: Entity) -> Vec<Entity> {
-        managed::includes(self, script)
     }
 
     fn script_entities(&self, script: Entity) -> Vec<(usize, Entity)> {

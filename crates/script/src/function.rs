@@ -10,7 +10,7 @@ use crate::program::FunctionCode;
 use crate::val::Val;
 
 /// How many parameters a function may have.
-pub const MAX_PARAMS: usize = 16;
+pub(crate) const MAX_PARAMS: usize = 16;
 
 type Callback = dyn Fn(&mut World, Call<'_>) -> Result<Option<Value>> + Send + Sync;
 type AsyncCallback = dyn Fn(&mut World, Call<'_>, Future) -> Result<()> + Send + Sync;

@@ -44,9 +44,9 @@ mod val;
 
 pub use api::Scripts;
 pub use budget::Budget;
-pub use function::{Call, Function, MAX_PARAMS, Param, TypedClosure};
+pub use function::{Call, Function, Param, TypedClosure};
 pub use lone::provisionally;
-pub use managed::{Declaration, MAX_VERSIONS, Naming, Script};
+pub use managed::{Declaration, Naming, Script};
 pub use query_text::{TextQuery, query_terms};
 pub use runtime::Future;
 pub use source::Source;

@@ -60,9 +60,7 @@ impl ScriptWatcher {
             let owners = scripts.iter().filter(|script| script.1 == *file).map(|script| script.0);
             self.refresh(world, file, &owners.collect::<Vec<_>>(), &mut errors)
         });
-        if !changed.is_empty() {
-            self.rerun_dependents(world, &scripts, &changed);
-        }
+        self.retry_broken(world, &scripts, &changed);
         for ((script, file), old) in scripts.iter().zip(old_errors) {
             let is_news = |new: &String| changed.contains(file) || old.as_ref() != Some(new);
             let error = error_of(world, *script).filter(is_news);
@@ -71,30 +69,19 @@ impl ScriptWatcher {
         errors
     }
 
-    /// Runs what includes a changed script, and what is broken and may have lacked a changed file.
-    fn rerun_dependents(
+    /// Runs what is broken, and may have lacked a changed file.
+    fn retry_broken(
         &self,
         world: &mut World,
         scripts: &[(Entity, String)],
         changed: &BTreeSet<String>,
     ) {
-        let mut pending: Vec<_> = scripts.iter().map(|s| (s, world.script_includes(s.0))).collect();
-        let (mut done, mut updated) = (BTreeSet::new(), BTreeSet::new());
-        while !pending.is_empty() {
-            // Each comes after those that it includes, unless they form a cycle.
-            let next = pending.iter().position(|(_, all)| all.iter().all(|s| done.contains(s)));
-            let (&(script, ref file), included) = pending.remove(next.unwrap_or(0));
-            done.insert(script);
+        for (script, file) in scripts {
             let may_heal =
-                world.script_error(script).is_some() && changed.iter().any(|f| f != file);
-            let is_stale = may_heal || included.iter().any(|other| updated.contains(other));
-            let reruns = is_stale && !self.is_behind(world, script, file);
-            if let Some(own) = world.get::<Script>(script).filter(|_| reruns) {
-                let code = own.code().to_owned();
-                _ = world.update_script(script, &code);
-            }
-            if (reruns || changed.contains(file)) && world.script_error(script).is_none() {
-                updated.insert(script);
+                changed.iter().any(|other| other != file) && !self.is_behind(world, *script, file);
+            let broken = world.get::<Script>(*script).filter(|own| own.error().is_some());
+            if let Some(code) = broken.filter(|_| may_heal).map(|own| own.code().to_owned()) {
+                _ = world.update_script(*script, &code);
             }
         }
     }

@@ -39,7 +39,7 @@ pub(crate) fn include(world: &mut World, meter: &Meter, file: &str, span: Span) 
 }
 
 /// The scripts that a script includes directly.
-pub(crate) fn includes(world: &World, script: Entity) -> Vec<Entity> {
+fn includes(world: &World, script: Entity) -> Vec<Entity> {
     let Some(managed) = world.state::<Runtime>().map(|runtime| &runtime.managed) else {
         return Vec::new();
     };

@@ -16,7 +16,7 @@ use motes_syntax::tree::Tree;
 pub use self::declarations::Declaration;
 use self::declarations::declares;
 pub(crate) use self::declarations::{declaration, entities};
-pub(crate) use self::includes::{include, includes};
+pub(crate) use self::includes::include;
 pub(crate) use self::waiting::{retry_waiting, run_again};
 use crate::budget::Meter;
 use crate::fault::{At, Fault, Missing, Outcome, fail};
@@ -25,7 +25,7 @@ use crate::runtime::{self, Runtime, UnitId};
 use crate::{Source, load};
 
 /// How many earlier versions of a script are kept for undo.
-pub const MAX_VERSIONS: usize = 32;
+const MAX_VERSIONS: usize = 32;
 
 /// The component `flecs.script.Script`, which makes an entity a managed script.
 ///

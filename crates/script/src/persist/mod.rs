@@ -20,7 +20,8 @@ use crate::runtime::is_outside;
 
 pub(crate) fn import(world: &mut World) -> Result<()> {
     world.simulate::<records::Records>()?;
-    world.simulate::<declared::Declared>()
+    world.simulate::<declared::Declared>()?;
+    values::register_variables(world)
 }
 
 pub(crate) fn damaged() -> Error {

@@ -66,3 +66,27 @@ fn an_error_lists_what_led_to_it() {
         ["f:1:28: division by zero", "f:2:32: note: in this call", "f:3:1: note: in this instance"]
     );
 }
+
+#[test]
+fn an_error_lists_the_includes_that_led_to_it() {
+    let mut world = world();
+    world.set_script_reader(|path| {
+        Ok(match path {
+            "mid.flecs" => b"\xef\xbb\xbfinclude low\r\n".to_vec(),
+            "low.flecs" => "\tfähre {}\r\n\tb { fahre }\r\n".into(),
+            _ => b"a {}\nf\xe4hre {}".to_vec(),
+        })
+    });
+    let error = world.run_script(&Source::file("top", "include mid")).unwrap_err().to_string();
+    let lines: Vec<_> = error.lines().filter(|line| !line.contains('|')).collect();
+    assert_eq!(
+        lines,
+        [
+            "low.flecs:2:6: unknown name `fahre`; did you mean `fähre`?",
+            "mid.flecs:1:9: note: included here",
+            "top:1:9: note: included here"
+        ]
+    );
+    let error = world.read_script("latin").unwrap_err().to_string();
+    assert_eq!(error, "latin:2:2: the file is not UTF-8");
+}

@@ -25,6 +25,11 @@ fn runaway_scripts_use_up_a_budget() {
     );
     ends_with("for i in 0..2000000000 { {} }", "budget of entities");
     ends_with("const v = [0..2000000000]", "budget of steps");
+    ends_with("for i in 0..2000000000 { \"t{i}\" {}; e { \"t{i}\" } }", "budget of bytes");
+    ends_with(
+        "array A(type: f64, count: 10000); prefab P { A }; for i in 0..9000 { _ : P {} }",
+        "budget of bytes",
+    );
     let doubling = |line: &str| {
         let lines = (1..25)
             .map(|i| line.replace("NEW", &i.to_string()).replace("OLD", &(i - 1).to_string()));

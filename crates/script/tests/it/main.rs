@@ -10,6 +10,7 @@ mod model;
 mod reactivity;
 mod reload;
 mod rollback;
+mod saves;
 mod statements;
 mod tasks;
 mod templates;

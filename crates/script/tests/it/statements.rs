@@ -168,3 +168,33 @@ fn a_lone_expression_sees_its_scope_and_can_patch() {
     let variable = world.evaluate_as(tug, "depth", &entity).unwrap().downcast().unwrap();
     assert_eq!(world.path(variable), "port.depth");
 }
+
+#[test]
+fn plain_numbers_follow_the_same_rules_as_other_values() {
+    let types = "struct S(a: u8, b: f32, s: Size, g: Gear, t: bool, w: i64)";
+    for items in [
+        "N1, -N2.5, {N3, h: -N0.0}",
+        "b: N16777217, s: {h: N1}, N1",
+        "w: -N9223372036854775808",
+        "N1.9, t: N2",
+        "a: N255, a: N0x10, b: -N0",
+    ] {
+        let [plain, computed] = [items.replace('N', ""), items.replace('N', "1 * ")].map(|items| {
+            let mut world = crate::common::world();
+            let code = format!("{types}; e {{ S: {{{items}}} }}").replace("-1 * 9", "-9");
+            let source = motes_script::Source::new("f", code).parsed().unwrap();
+            (0..2).for_each(|_| motes_script::Scripts::run_script(&mut world, &source).unwrap());
+            crate::common::describe(&world)
+        });
+        assert_eq!(plain, computed);
+    }
+}
+
+#[test]
+fn a_name_is_sought_anew_once_something_hides_it() {
+    check(
+        "T {}; m { U {}; T {} }; g { a { T }; T {}; b { T } }; h { if 1 { using m; c { U } } }",
+        "T, g, g.T, g.a [T], g.b [g.T], h, h.c [m.U], m, m.T, m.U",
+    );
+    check("m { U {} }; if 1 { using m; c { U } }; d { U }", "f:1:44: unknown name `U`");
+}
