@@ -16,6 +16,12 @@ mod observers {}
 #[doc = include_str!("../../../docs/queries.md")]
 mod queries {}
 
+#[doc = include_str!("../../../docs/systems.md")]
+mod systems {}
+
+#[doc = include_str!("../../../docs/modules.md")]
+mod modules {}
+
 #[doc = include_str!("../../../docs/shell.md")]
 mod shell {}
 

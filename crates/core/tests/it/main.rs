@@ -22,6 +22,7 @@ mod prefabs;
 mod queries;
 mod random;
 mod relationships;
+mod schedule;
 mod signals;
 mod snapshots;
 mod support;
