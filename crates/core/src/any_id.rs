@@ -1,5 +1,6 @@
 //! Naming entities and ids by Rust types as well as by handles.
 
+use crate::storage::InfoIdx;
 use crate::{Component, Entity, Id, Result, World};
 use std::any::TypeId;
 
@@ -38,6 +39,15 @@ impl AnyEntity {
         match self.0 {
             Named::Handle(entity) => entity,
             Named::Type(ty, _) => world.registered(ty).map_or(Entity::NULL, |known| known.entity),
+        }
+    }
+
+    /// None if it has never served as an id.
+    #[inline(always)]
+    pub(crate) fn info(self, world: &World) -> Option<InfoIdx> {
+        match self.0 {
+            Named::Handle(entity) => world.store.info_of(entity),
+            Named::Type(ty, _) => world.registered(ty).map(|known| known.info),
         }
     }
 
@@ -84,6 +94,7 @@ impl AnyId {
     }
 
     /// Its halves, and whether it is an auto-override.
+    #[inline]
     pub(crate) fn parts(self) -> (AnyEntity, Option<AnyEntity>, bool) {
         (self.first, self.target, self.is_auto_override)
     }

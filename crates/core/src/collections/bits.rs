@@ -41,13 +41,19 @@ impl Bits {
         new
     }
 
+    /// Returns whether the index was there.
     #[inline]
-    pub(crate) fn remove(&mut self, index: u32) {
-        if !self.is_empty() && self.contains(index) {
-            let (word, bit) = split(index);
-            *self.words.get_mut(word) &= !bit;
-            self.len -= 1;
+    pub(crate) fn remove(&mut self, index: u32) -> bool {
+        let (word, bit) = split(index);
+        if self.is_empty() {
+            return false;
         }
+        let Some(word) = self.words.existing_mut(word).filter(|word| **word & bit != 0) else {
+            return false;
+        };
+        *word &= !bit;
+        self.len -= 1;
+        true
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = u32> {

@@ -29,6 +29,14 @@ impl<T: Copy + Default + PartialEq> Paged<T> {
         self.items.get((end + within).wrapping_sub(PAGE)).copied().unwrap_or_default()
     }
 
+    /// None if its page is not in use.
+    #[inline]
+    pub(crate) fn existing_mut(&mut self, index: u32) -> Option<&mut T> {
+        let (page, within) = split(index);
+        let end = *self.page_ends.get(page)? as usize;
+        self.items.get_mut((end + within).wrapping_sub(PAGE))
+    }
+
     #[inline]
     pub(crate) fn get_mut(&mut self, index: u32) -> &mut T {
         let (page, within) = split(index);

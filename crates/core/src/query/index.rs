@@ -167,7 +167,7 @@ impl Gatherer {
             into[start..].iter().for_each(|entity| _ = self.seen.insert(entity.index()));
             let loose = self.loose.drain(..).filter(is_visible);
             into.extend(loose.filter(|entity| self.seen.insert(entity.index())));
-            into[start..].iter().for_each(|entity| self.seen.remove(entity.index()));
+            into[start..].iter().for_each(|entity| _ = self.seen.remove(entity.index()));
         } else {
             into.extend(self.loose.drain(..).filter(is_visible));
         }

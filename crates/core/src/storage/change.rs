@@ -1,6 +1,6 @@
 //! Structural changes: entities that come and go, and the ids they gain and lose.
 
-use super::column::{Caught, Column, Fate};
+use super::column::{Caught, Fate};
 use super::links::End;
 use super::side::Side;
 use super::types::Value;
@@ -132,7 +132,10 @@ impl Store {
     #[inline]
     pub(crate) fn attach(&mut self, entity: Entity, place: Place, value: Option<impl Incoming>) {
         match place {
-            Place::Table(info) => self.attach_in_table(entity, info, value),
+            Place::Table(info) => {
+                let from = self.locate(entity).expect("the entity is alive");
+                self.attach_in_table(entity, from, info, value);
+            }
             Place::Side(info) => self.attach_beside(entity, info, value),
             Place::Link(info, target) => {
                 let id = Id::pair(self.info(info).id.first(), target);
@@ -146,7 +149,12 @@ impl Store {
     }
 
     #[inline]
-    fn attach_beside(&mut self, entity: Entity, at: InfoIdx, value: Option<impl Incoming>) {
+    pub(super) fn attach_beside(
+        &mut self,
+        entity: Entity,
+        at: InfoIdx,
+        value: Option<impl Incoming>,
+    ) {
         if self.info(at).is_tracked() {
             self.mark_beside(entity, at, true);
         }
@@ -155,7 +163,7 @@ impl Store {
         let side = info.sides[info.range_for(entity)].as_mut().expect("it was just made");
         match (&info.data, value) {
             (Some(ty), Some(value)) => side.insert_value(entity.index(), ty, value),
-            (None, None) => side.insert_tag(entity.index()),
+            (None, None) => _ = side.insert_tag(entity.index()),
             _ => panic!("an id has a value exactly if it has a type"),
         }
     }
@@ -178,9 +186,13 @@ impl Store {
         }
     }
 
-    #[inline]
-    fn attach_in_table(&mut self, entity: Entity, info: InfoIdx, value: Option<impl Incoming>) {
-        let from = self.locate(entity).expect("the entity is alive");
+    pub(super) fn attach_in_table(
+        &mut self,
+        entity: Entity,
+        from: Location,
+        info: InfoIdx,
+        value: Option<impl Incoming>,
+    ) {
         let to = self.neighbour(from.table, info);
         let table = self.table(to);
         let column = table.column_index(info).map(|column| column as usize);
@@ -192,7 +204,7 @@ impl Store {
         // SAFETY: the new table has all of the old one's columns, and at most one more, which is
         // initialised here with a value of its type.
         unsafe {
-            let row = self.move_row(entity, from, to, |_, _| ());
+            let row = self.shift_row(entity, (from, to), column, None);
             if let (Some(column), Some(value)) = (column, value) {
                 value.move_to(self.table(to).columns[column].1.cell(row));
             }
@@ -227,7 +239,7 @@ impl Store {
             }
             assert!(filled == new.columns.len());
             // SAFETY: the new table has the old one's ids, and its other cells were just initialised.
-            unsafe { self.move_row(entity, from, to, |_, _| ()) };
+            unsafe { self.grow_row(entity, from, to) };
         }
         for addition in additions.iter_mut().filter(|a| !in_table(a)) {
             self.attach(entity, addition.place, addition.value.take());
@@ -245,7 +257,10 @@ impl Store {
         let mut caught = Caught::default();
         let fate = &mut into.map_or(Fate::Dropped(&mut caught), Fate::Taken);
         match place {
-            Place::Table(info) => self.detach_from_table(entity, info, fate),
+            Place::Table(info) => {
+                let from = self.locate(entity).expect("the entity is alive");
+                self.detach_from_table(entity, from, info, fate);
+            }
             Place::Side(info) => {
                 if self.info(info).is_tracked() {
                     self.mark_beside(entity, info, false);
@@ -263,51 +278,48 @@ impl Store {
         self.caught.absorb(caught);
     }
 
-    #[inline]
-    fn detach_from_table(&mut self, entity: Entity, info: InfoIdx, fate: &mut Fate<'_>) {
-        let from = self.locate(entity).expect("the entity is alive");
+    #[inline(always)]
+    pub(super) fn detach_from_table(
+        &mut self,
+        entity: Entity,
+        from: Location,
+        info: InfoIdx,
+        fate: &mut Fate<'_>,
+    ) {
         let to = self.neighbour(from.table, info);
-        assert!(self.table(to).infos.len() < self.table(from.table).infos.len());
-        // SAFETY: the new table has no column that the old one lacks. `dispose` doesn't panic.
-        unsafe { self.move_row(entity, from, to, |column, row| fate.dispose(column, row)) };
+        // Nothing may panic once the value is gone.
+        self.tables[to.0 as usize].reserve(1);
+        let table = self.table(from.table);
+        assert!(self.table(to).infos.len() < table.infos.len());
+        let column = table.column_index(info).map(|column| column as usize);
+        // SAFETY: the new table lacks just that id, whose value is disposed of without a panic.
+        unsafe {
+            column.into_iter().for_each(|at| fate.dispose(&table.columns[at].1, from.row as usize));
+            self.shift_row(entity, (from, to), None, column);
+        }
         if self.is_off(entity, Place::Table(info)) {
             self.side_mut(entity, info).off.remove(entity.index());
         }
     }
 
-    /// Moves an entity's row to another table, and returns its number there.
+    /// Moves an entity's row to a table that has any number of ids more.
     ///
     /// # Safety
-    /// One table's ids include the other's. `left` must move out or drop each value that has no
-    /// column in `to`, without a panic. The caller initialises the cells that had none in `from`.
-    #[inline]
-    unsafe fn move_row(
-        &mut self,
-        entity: Entity,
-        from: Location,
-        to: TableIdx,
-        mut left: impl FnMut(&Column, usize),
-    ) -> usize {
+    /// The caller has initialised the cells that have no column in `from`.
+    unsafe fn grow_row(&mut self, entity: Entity, from: Location, to: TableIdx) {
         if self.table(from.table).is(TableFlags::TRACKED) {
             self.move_marks(entity, from, Some(to));
         }
         let tables = self.tables.get_disjoint_mut([from.table.0 as usize, to.0 as usize]);
         let [old, new] = tables.expect("a row moves between two tables");
         let (old_row, new_row) = (from.row as usize, new.reserve(1));
-        let grows = new.columns.len() > old.columns.len();
         // Both tables order their columns alike, so one pass pairs them.
-        let mut columns = new.columns.iter().peekable();
-        // SAFETY: each value is moved to its info's column, which has its type, or handed to `left`.
+        let mut columns = new.columns.iter();
+        // SAFETY: each value is moved to its info's column, which has its type.
         let moved = unsafe {
             old.swap_remove(old_row, |info, column| {
-                let kept = match grows {
-                    true => columns.find(|(of, _)| *of == info),
-                    false => columns.next_if(|(of, _)| *of == info),
-                };
-                match kept {
-                    Some((_, kept)) => kept.copy_in(new_row, column.cell(old_row)),
-                    None => left(column, old_row),
-                }
+                let kept = columns.find(|(of, _)| *of == info);
+                kept.into_iter().for_each(|(_, kept)| kept.copy_in(new_row, column.cell(old_row)));
             })
         };
         // SAFETY: room was reserved, and the caller initialises the rest.
@@ -317,7 +329,6 @@ impl Store {
         }
         self.records.relocate(entity, Location { table: to, row: new_row as u32 });
         self.version += 1;
-        new_row
     }
 
     /// Switches an id that the entity owns on or off.
@@ -330,7 +341,7 @@ impl Store {
             },
             _ => (&mut side.off, entity.index()),
         };
-        if on { bits.remove(index) } else { _ = bits.insert(index) }
+        _ = if on { bits.remove(index) } else { bits.insert(index) };
     }
 
     /// Overwrites a value that the entity owns.

@@ -159,6 +159,35 @@ impl Column {
         unsafe { copy_value(from, self.cell(row), self.size) }
     }
 
+    /// Copies the bytes of one cell out, and those of the `last` into its place.
+    ///
+    /// # Safety
+    /// Both rows are below the capacity, and `to` has room for a value of this type.
+    #[inline(always)]
+    pub(super) unsafe fn shift(&self, row: usize, last: usize, to: *mut u8) {
+        #[inline(always)]
+        unsafe fn in_halves<Block>(last: *const u8, hole: *mut u8, to: *mut u8, size: usize) {
+            // SAFETY: the caller's promise.
+            unsafe {
+                copy_in_halves::<Block>(hole, to, size);
+                copy_in_halves::<Block>(last, hole, size);
+            }
+        }
+        let (last, hole, size) = (self.cell(last), self.cell(row), self.size);
+        // SAFETY: the caller's promise.
+        unsafe {
+            match size {
+                8..=16 => in_halves::<u64>(last, hole, to, size),
+                17..=32 => in_halves::<u128>(last, hole, to, size),
+                4..8 => in_halves::<u32>(last, hole, to, size),
+                _ => {
+                    ptr::copy_nonoverlapping(hole, to, size);
+                    ptr::copy(last, hole, size);
+                }
+            }
+        }
+    }
+
     /// Copies the bytes of some cells of another column into those from `start` on.
     ///
     /// # Safety

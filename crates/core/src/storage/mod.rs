@@ -8,6 +8,7 @@ mod bundle;
 mod change;
 mod column;
 mod copies;
+mod direct;
 mod entities;
 mod image;
 mod info;

@@ -30,9 +30,10 @@ impl Side {
         }
     }
 
+    /// Returns whether it is new.
     #[inline]
-    pub(super) fn insert_tag(&mut self, index: u32) {
-        self.tagged.insert(index);
+    pub(super) fn insert_tag(&mut self, index: u32) -> bool {
+        self.tagged.insert(index)
     }
 
     #[inline]
@@ -42,17 +43,19 @@ impl Side {
         *self.slots.get_mut(index) = self.owners.len() as u32;
     }
 
-    #[inline]
-    pub(super) fn remove(&mut self, index: u32, fate: &mut Fate<'_>) {
+    /// Returns whether the entity held it.
+    #[inline(always)]
+    pub(super) fn remove(&mut self, index: u32, fate: &mut Fate<'_>) -> bool {
         self.off.remove(index);
         let Some(values) = &mut self.values else { return self.tagged.remove(index) };
-        let Some(slot) = self.slots.get(index).checked_sub(1) else { return };
+        let slot = self.slots.existing_mut(index).map_or(0, std::mem::take);
+        let Some(slot) = slot.checked_sub(1) else { return false };
         values.swap_remove(slot as usize, fate);
         self.owners.swap_remove(slot as usize);
         if let Some(&moved) = self.owners.get(slot as usize) {
             *self.slots.get_mut(moved) = slot + 1;
         }
-        *self.slots.get_mut(index) = 0;
+        true
     }
 
     /// The holders of the id itself, by index.

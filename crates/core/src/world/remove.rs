@@ -10,8 +10,12 @@ impl World {
     /// Takes an id from an entity, if it owns it. With a wildcard, takes all that match.
     #[inline]
     pub fn remove(&mut self, entity: Entity, id: impl Into<AnyId>) -> Result<()> {
-        let id = id.into().find(self);
-        self.remove_id(entity, id)
+        let id = id.into();
+        let done = self.unruled(id).and_then(|(info, target)| match target {
+            Some(target) => self.store.drop_link(entity, info, target),
+            None => self.store.drop_id(entity, info),
+        });
+        if done.is_some() { self.settled(Ok(())) } else { self.remove_id(entity, id.find(self)) }
     }
 
     fn remove_id(&mut self, entity: Entity, id: Id) -> Result<()> {

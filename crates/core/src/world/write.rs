@@ -1,10 +1,10 @@
 //! The operations that add ids and write values.
 
-use super::World;
 use super::events::Notice;
 use super::insert::Change;
+use super::{World, dead};
 use crate::storage::types::{Value, ValueMut};
-use crate::storage::{Bundle, Listened, Traits, Typed};
+use crate::storage::{Bundle, InfoIdx, Listened, Ties, Traits};
 use crate::{AnyId, Component, Entity, Error, ErrorKind, Id, Result, builtin};
 use std::any::TypeId;
 
@@ -18,24 +18,49 @@ impl World {
     #[inline]
     pub(crate) fn set_component<C: Component>(&mut self, entity: Entity, value: C) -> Result<()> {
         let known = self.register::<C>()?;
-        let (id, place) = (Id::of(known.entity), self.store.plain_place(known.info));
-        let info = self.store.info(known.info);
+        let (id, info) = (Id::of(known.entity), self.store.info(known.info));
         let (listened, has_data) = (info.listened, size_of::<C>() > 0 || info.data().is_some());
-        if info.has(Traits::ENTANGLED | Traits::RESTRICTED) || listened.contains(Listened::REPLACE)
+        if info.has(Traits::ENTANGLED | Traits::RESTRICTED)
+            || listened.contains(Listened::REPLACE)
+            || entity == known.entity
         {
-            return self.set_value(entity, id, Value::new(value));
+            return self.set_by_the_rules(entity, id, value);
         }
-        self.check_alive(entity)?;
-        if self.store.owned(entity, place).is_none() {
-            self.store.attach(entity, place, has_data.then_some(Typed(value)));
-            self.added(entity, id, place, has_data);
-        } else if has_data {
-            self.store.overwrite(entity, place, Typed(value));
-            if listened.intersects(Listened::SET | Listened::VALIDATE) {
-                self.announce_set(entity, id, known.info);
-            }
+        let Some(is_added) = self.store.put(entity, known.info, value) else {
+            return Err(dead(entity));
+        };
+        match is_added {
+            _ if listened.is_empty() => {}
+            true => self.announce_add(entity, id, known.info, has_data),
+            false if has_data => self.announce_set(entity, id, known.info),
+            false => {}
         }
         self.settled(Ok(()))
+    }
+
+    #[cold]
+    fn set_by_the_rules<C: Component>(&mut self, entity: Entity, id: Id, value: C) -> Result<()> {
+        self.set_value(entity, id, Value::new(value))
+    }
+
+    /// The info of an id that has no target, or that of a pair's relationship, if giving or taking the id
+    /// is subject to no rule and causes no event. A pair is then a link without a value.
+    #[inline(always)]
+    pub(super) fn unruled(&self, id: AnyId) -> Option<(InfoIdx, Option<Entity>)> {
+        let (first, target, is_auto_override) = id.parts();
+        let at = first.info(self).filter(|_| !is_auto_override)?;
+        let info = self.store.info(at);
+        let Some(target) = target.map(|target| target.find(self)) else {
+            let is_free = !info.has(Traits::ENTANGLED | Traits::RESTRICTED);
+            let is_held = || !builtin::is_wildcard(self.store.id_of(at).first());
+            return (is_free && info.listened.is_empty() && is_held()).then_some((at, None));
+        };
+        let rules = Traits::SINGLETON | Traits::TARGET | Traits::ONE_OF | Traits::ACYCLIC;
+        let is_free = !info.has(rules | Traits::ENTANGLED | Traits::PARTITION)
+            && (info.listened.is_empty() && info.data().is_none())
+            && !builtin::is_builtin(self.store.id_of(at).first())
+            && (!target.is_local() && self.store.ties(target) & Ties::INFO == 0);
+        is_free.then_some((at, Some(target)))
     }
 
     pub(crate) fn set_bundle<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<()> {
@@ -76,7 +101,19 @@ impl World {
     /// that the entity inherits, or else from its default.
     #[inline]
     pub fn add(&mut self, entity: Entity, id: impl Into<AnyId>) -> Result<()> {
-        let id = id.into().register(self)?;
+        let id = id.into();
+        // An entity that holds itself is a singleton.
+        let is_done = match self.unruled(id).filter(|it| self.store.id_of(it.0).first() != entity) {
+            Some((info, Some(target))) => self.store.put_link(entity, info, target).is_some(),
+            Some((info, None)) if self.store.info(info).data().is_none() => {
+                self.store.put_tag(entity, info).is_some()
+            }
+            _ => false,
+        };
+        if is_done {
+            return self.settled(Ok(()));
+        }
+        let id = id.register(self)?;
         self.put_and_settle(entity, id, None)
     }
 
