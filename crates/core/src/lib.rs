@@ -34,10 +34,10 @@ pub use fetch::{
 pub use fetch::{BatchFields, BatchFn, Lent, Loan, Private, ReadParam, Reader, Writer};
 pub use fetch::{ObserverFn, Trigger};
 pub use id::Id;
-pub use motes_derive::{Component, Reflect};
+pub use motes_derive::{Component, Fields, Reflect};
 pub use query::{
-    Field, MAX_SCOPE_DEPTH, MAX_TERMS, MAX_VARIABLES, Match, Matches, Operand, Query, QueryBuilder,
-    Term, var,
+    Field, Index, Key, MAX_SCOPE_DEPTH, MAX_TERMS, MAX_VARIABLES, Match, Matches, Operand, Query,
+    QueryBuilder, Removals, Term, var,
 };
 pub use storage::Bundle;
 pub use storage::types::{

@@ -5,6 +5,7 @@
 mod attributes;
 mod component;
 mod fields;
+mod query;
 mod reflect;
 mod subject;
 
@@ -87,6 +88,23 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Reflect, attributes(motes))]
 pub fn derive_reflect(input: TokenStream) -> TokenStream {
     expand(input, reflect::expand)
+}
+
+/// Lets a struct stand for the tuple of its members among the fields of a query. It may have one lifetime.
+///
+/// ```
+/// # use motes_core::{Component, Entity, Fields};
+/// # #[derive(Component)] struct Hull(i32);
+/// #[derive(Fields)]
+/// struct Ship<'a> {
+///     entity: Entity,
+///     hull: &'a mut Hull,
+/// }
+/// ```
+#[proc_macro_derive(Fields)]
+pub fn derive_fields(input: TokenStream) -> TokenStream {
+    let output = syn::parse(input).and_then(|input| query::expand(&input));
+    output.unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 fn expand(

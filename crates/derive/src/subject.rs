@@ -163,7 +163,7 @@ pub(crate) fn optional(text: Option<String>) -> TokenStream {
     }
 }
 
-fn motes_crate() -> TokenStream {
+pub(crate) fn motes_crate() -> TokenStream {
     let name: Ident = match crate_name("motes-core").or_else(|_| crate_name("motes")) {
         Ok(FoundCrate::Name(name)) => format_ident!("{name}"),
         // The facade depends on the core, so only the core finds itself.

@@ -30,17 +30,24 @@ pub(crate) struct Reader {
     pub(crate) interest: Interest,
     /// The system whose state it is, if it has one.
     pub(crate) system: Entity,
+    /// How many were made before it. None if it is the world's, and so no system's.
+    pub(crate) serial: Option<u64>,
     /// One more than the place of each table's rows in `rows`. A table without any is all marked.
     places: Paged<u32>,
     rows: Vec<(TableIdx, RowSet)>,
     /// The marked holders of a side-stored component.
     beside: Bits,
     pub(crate) removed: Vec<Entity>,
+    /// The most removals that it lists.
+    pub(crate) limit: usize,
 }
 
 /// Systems mark and read through a shared store.
 #[derive(Default)]
-pub(super) struct Readers(Mutex<Vec<Option<Reader>>>);
+pub(super) struct Readers {
+    all: Mutex<Vec<Option<Reader>>>,
+    made: u64,
+}
 
 /// A store's readers, while one thread has them.
 pub(crate) struct Marks<'s> {
@@ -50,7 +57,7 @@ pub(crate) struct Marks<'s> {
 
 impl Readers {
     fn get_mut(&mut self) -> &mut Vec<Option<Reader>> {
-        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+        self.all.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn of<'a>(&'a mut self, slots: &'a [usize], mut visit: impl FnMut(&mut Reader)) {
@@ -88,7 +95,8 @@ impl Reader {
     }
 
     fn note_removal(&mut self, entity: Entity) {
-        if self.interest == Interest::Removed && self.is_alive() {
+        if self.interest == Interest::Removed && self.removed.len() < self.limit && self.is_alive()
+        {
             self.removed.push(entity);
         }
     }
@@ -146,16 +154,8 @@ impl Reader {
         }
     }
 
-    /// Takes an entity's mark away.
-    pub(crate) fn unmark(&mut self, store: &Store, entity: Entity) {
-        self.beside.remove(entity.index());
-        if let Some(at) = store.locate(entity).filter(|_| self.is_marked(store, entity)) {
-            self.rows_mut(at.table).remove(at.row as usize);
-        }
-    }
-
     /// Marks each simulated holder, after the simulation was replaced. Local ones keep their marks.
-    pub(crate) fn mark_simulation(&mut self, store: &Store) {
+    fn mark_simulation(&mut self, store: &Store) {
         let is_simulated = |table| !store.table(table).is(TableFlags::LOCAL);
         self.rows.iter_mut().filter(|it| is_simulated(it.0)).for_each(|it| it.1.truncate(0));
         let Some(info) = store.info_of(self.component).map(|info| store.info(info)) else { return };
@@ -223,7 +223,7 @@ impl Store {
     pub(crate) fn marks(&self) -> Marks<'_> {
         Marks {
             store: self,
-            readers: self.readers.0.lock().unwrap_or_else(PoisonError::into_inner),
+            readers: self.readers.all.lock().unwrap_or_else(PoisonError::into_inner),
         }
     }
 
@@ -236,6 +236,8 @@ impl Store {
             component,
             interest,
             system: Entity::NULL,
+            serial: Some(self.readers.made),
+            limit: usize::MAX,
             places: Paged::default(),
             rows: Vec::new(),
             beside: Bits::default(),
@@ -247,8 +249,41 @@ impl Store {
         let slot = readers.iter().position(Option::is_none).unwrap_or(readers.len());
         readers.resize_with(readers.len().max(slot + 1), || None);
         readers[slot] = Some(reader);
+        self.readers.made += 1;
         self.connect_readers(info);
         ReaderKey { slot, _alive: alive }
+    }
+
+    /// The same, for one that is never the state of a system.
+    pub(crate) fn add_shared_reader(&mut self, component: Entity, interest: Interest) -> ReaderKey {
+        let key = self.add_reader(component, interest);
+        self.marks().reader_mut(&key).serial = None;
+        key
+    }
+
+    /// The serial of the next reader.
+    pub(crate) fn next_reader(&self) -> u64 {
+        self.readers.made
+    }
+
+    /// Runs what replaces the simulation. Then all of that counts as changed, and what it took as removed.
+    pub(super) fn marking_all(&mut self, replace: impl FnOnce(&mut Self)) {
+        if self.readers.get_mut().is_empty() {
+            return replace(self);
+        }
+        let holders = |reader: &Reader| {
+            let info =
+                self.info_of(reader.component).filter(|_| reader.interest == Interest::Removed);
+            info.into_iter().flat_map(|info| self.holders(info)).collect::<Vec<_>>()
+        };
+        let before: Vec<_> = self.marks().readers.iter().flatten().map(holders).collect();
+        replace(self);
+        for (reader, before) in self.marks().readers.iter_mut().flatten().zip(before) {
+            reader.mark_simulation(self);
+            let place = self.info_of(reader.component).map(|info| self.plain_place(info));
+            let has_lost = |&it: &Entity| place.is_none_or(|place| self.owned(it, place).is_none());
+            before.into_iter().filter(has_lost).for_each(|entity| reader.note_removal(entity));
+        }
     }
 
     /// Forgets the readers whose keys were dropped, so that their components cost nothing again.

@@ -37,7 +37,7 @@ pub(crate) use entities::{Location, Ties};
 pub(crate) use image::{Character, Draft, Image, Scene, SideView, TableView};
 pub(crate) use info::{Info, InfoIdx, Listened, Place, Traits};
 pub(crate) use jobs::Jobs;
-pub(crate) use marks::{Interest, Marks, ReaderKey};
+pub(crate) use marks::{Interest, Marks, Reader, ReaderKey};
 pub(crate) use relations::Depths;
 pub(crate) use table::{Table, TableFlags, TableIdx};
 pub use usage::{MemoryUsage, TableUsage};

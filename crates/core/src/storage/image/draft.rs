@@ -95,7 +95,7 @@ impl Draft {
         match value {
             _ if !is_new => {}
             Some(value) => side.insert_value(entity.index(), &value.ty().clone(), value),
-            None => side.insert_tag(entity.index()),
+            None => _ = side.insert_tag(entity.index()),
         }
         is_new
     }

@@ -49,6 +49,10 @@ impl Store {
 
     /// Replaces the simulation. The image is not outdated, and strands nothing.
     pub(crate) fn restore(&mut self, image: &Image, clones: Clones) {
+        self.marking_all(|store| store.replace_with(image, clones));
+    }
+
+    fn replace_with(&mut self, image: &Image, clones: Clones) {
         let same_infos = image.taken.filter(|then| then.epoch == self.epoch);
         let same_names = image.taken.is_some_and(|then| then.names == self.names_version());
         if !same_names || image.taken.is_none_or(|then| then.version != self.version) {
