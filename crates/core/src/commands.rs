@@ -6,6 +6,7 @@ use crate::storage::{Allocator, Bundle, Jobs, Store};
 use crate::{AnyId, Component, Entity, ErrorKind, Id, Result, Spawn, Value, World};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicU32, Ordering};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// Set in the index of a handle that stands for an entity yet to be spawned.
 const PENDING_BIT: u32 = 1 << 31;
@@ -34,7 +35,7 @@ pub struct CommandBuffer {
     next: Entity,
 }
 
-/// Lower numbers are those of a parallel loop's buffers, which must be the same in every run.
+/// Lower numbers are those of a parallel loop's buffers, which the simulation must decide.
 const FIRST_UNIQUE: u32 = 1 << 29;
 
 fn unique_number() -> u32 {
@@ -45,12 +46,19 @@ fn unique_number() -> u32 {
 impl CommandBuffer {
     /// An empty buffer.
     pub fn new() -> Self {
-        Self::numbered(unique_number())
+        Self { jobs: Jobs::default(), next: Entity::new(PENDING_BIT, unique_number()) }
     }
 
-    /// A buffer whose pending handles have this generation.
-    pub(crate) fn numbered(number: u32) -> Self {
-        Self { jobs: Jobs::default(), next: Entity::new(PENDING_BIT, number) }
+    /// Gives the empty buffers of a parallel loop the generations of their pending handles. A handle that
+    /// is kept then fits no other chunk, system or frame, and yet is the same in every run of the game.
+    pub(crate) fn number_all<'a>(buffers: impl Iterator<Item = &'a mut Self>, world: &World) {
+        let (time, next) = (&world.schedule.time, world.allocators[0].peek());
+        let moment = [time.frame, time.tick, next.to_bits()].map(u64::to_le_bytes);
+        let system = xxh3_64(world.name(world.flush.system).unwrap_or_default().as_bytes());
+        let first = xxh3_64_with_seed(moment.as_flattened(), system) as u32 % FIRST_UNIQUE;
+        for (number, buffer) in (first..).zip(buffers) {
+            buffer.next = Entity::new(PENDING_BIT, number % FIRST_UNIQUE);
+        }
     }
 
     /// Queues changes in the buffer.

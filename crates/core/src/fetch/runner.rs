@@ -166,7 +166,8 @@ pub(crate) fn over_rows_in_parallel<Q: Fields + 'static, P: SharedParam + 'stati
         let rows = unsafe { Rows::new(query, &world.store) };
         let view = rows.hand_out();
         let missing = chunks.len()..rows.len().div_ceil(CHUNK);
-        chunks.extend(missing.map(|number| (CommandBuffer::numbered(number as u32), Ok(()))));
+        chunks.extend(missing.map(|_| (CommandBuffer::new(), Ok(()))));
+        CommandBuffer::number_all(chunks.iter_mut().map(|chunk| &mut chunk.0), world);
 
         let store = &world.store;
         loops::in_chunks(store, 0..rows.len(), &mut chunks, |(buffer, outcome), chunk| {

@@ -107,6 +107,11 @@ impl Allocator {
         }
     }
 
+    /// The handle that [`Allocator::take`] gives next.
+    pub(crate) fn peek(&self) -> Entity {
+        self.main.free.last().copied().unwrap_or(Entity::new(self.main.fresh.start, 0))
+    }
+
     #[cold]
     fn take_last_of_run(&mut self) -> Entity {
         let index = self.take_fresh(1).start;

@@ -1,7 +1,7 @@
 //! Observers of several terms, and of terms that look beyond the entity.
 
 use crate::support::*;
-use motes_core::builtin::{CHILD_OF, IS_A, WILDCARD};
+use motes_core::builtin::{CHILD_OF, IS_A, MODULE, WILDCARD};
 use motes_core::{Changed, Entity, ErrorKind, Of, On, Prefab, Result, Spawn, Term, Trait, Trigger};
 use motes_core::{Observed, Up, Variable, World, id, var};
 
@@ -379,6 +379,21 @@ fn a_bound_observer_hears_only_its_entity_and_dies_after_it() -> Result<()> {
         refused(world.observer(On::Set, hull()).bound_to(ann).run(|_| {}), ErrorKind::Dead, "#1");
         Ok(())
     })
+}
+
+#[test]
+fn an_observer_below_a_disabled_module_pauses() -> Result<()> {
+    let (mut world, log) = (World::new(), Log::new());
+    let module = world.spawn_with(&Spawn::new().definition().name("game").with(MODULE), ())?;
+    world.observer(On::Set, hull()).name("game.Plain").run(log.events("plain"))?;
+    let terms = [hull(), Term::new(id::<Asleep>()).not()];
+    world.observer(On::Set, terms).name("game.Searched").run(log.events("searched"))?;
+    for (number, is_on) in [(1, false), (2, true)] {
+        world.set_enabled(module, is_on)?;
+        world.spawn(Hull(number))?;
+    }
+    assert_eq!(log.take(), ["plain Set #2 Hull=2", "searched Set #2 Hull=2"]);
+    Ok(())
 }
 
 #[test]

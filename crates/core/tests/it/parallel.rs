@@ -96,6 +96,33 @@ fn pending_handles_serve_as_source_and_target() -> Result<()> {
 }
 
 #[test]
+fn a_pending_handle_that_is_kept_names_no_later_spawn() -> Result<()> {
+    #[derive(motes_core::Component)]
+    struct Kept(Entity);
+
+    with_any_threads(|| {
+        let mut kept = Vec::new();
+        for how in [Spawn::new(), Spawn::new().local()] {
+            let mut world = World::new();
+            let ship = world.spawn(Kept(Entity::NULL))?;
+            for name in ["First", "Second"] {
+                let how = how.clone();
+                world.system(name).par_each(move |kept: &mut Kept, mut commands: Commands| {
+                    let earlier =
+                        std::mem::replace(&mut kept.0, commands.spawn_with(&how, Hull(1)));
+                    commands.despawn(earlier);
+                })?;
+            }
+            (0..3).for_each(|_| _ = world.progress(1.0));
+            assert_eq!(world.count(id::<Hull>()), 6);
+            kept.extend(world.get::<Kept>(ship).map(|kept| kept.0));
+        }
+        Ok(kept)
+    })
+    .map(drop)
+}
+
+#[test]
 fn the_error_of_the_first_row_counts() -> Result<()> {
     let (errors, first) = with_any_threads(|| {
         let mut world = fleet(&[])?;

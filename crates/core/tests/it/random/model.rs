@@ -50,7 +50,9 @@ impl Item {
 pub(super) struct Fact {
     pub(super) value: Option<i32>,
     pub(super) is_on: bool,
-    since: u32,
+    /// When it came, and when its value was last set.
+    pub(super) since: u32,
+    pub(super) written: u32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -77,7 +79,7 @@ fn require(condition: bool) -> Outcome {
 pub(super) struct Model {
     pub(super) things: BTreeMap<Key, Thing>,
     spawned: Key,
-    clock: u32,
+    pub(super) clock: u32,
 }
 
 impl Model {
@@ -232,8 +234,11 @@ impl Model {
 
     fn give(&mut self, key: Key, item: Item, value: Option<i32>) -> Outcome {
         require(item.halves().all(|half| self.is_alive(half)))?;
+        self.clock += 1;
+        let now = self.clock;
         if let Ok(fact) = self.fact(key, item) {
-            fact.value = value.or(fact.value);
+            (fact.value, fact.written) =
+                value.map_or((fact.value, fact.written), |it| (Some(it), now));
             return Ok(());
         }
         if let Some(target) = item.target.filter(|_| item.is(Trait::Traversable)) {
@@ -244,8 +249,7 @@ impl Model {
             self.remove_where(key, |old| old.fits(Item::pair(item.first, ANY)));
         }
         let value = item.ty().map(|_| value.or(inherited).unwrap_or(0));
-        self.clock += 1;
-        let fact = Fact { value, is_on: true, since: self.clock };
+        let fact = Fact { value, is_on: true, since: now, written: now };
         self.things.entry(key).or_default().facts.insert(item, fact);
         match item.target {
             Some(target) if item.is(Trait::Symmetric) => {
