@@ -47,6 +47,6 @@ pub use budget::Budget;
 pub use function::{Call, Function, Param, TypedClosure};
 pub use lone::provisionally;
 pub use managed::{Declaration, Naming, Script};
-pub use query_text::{TextQuery, query_terms};
+pub use query_text::{ResultOptions, TextQuery, query_terms};
 pub use runtime::Future;
 pub use source::Source;

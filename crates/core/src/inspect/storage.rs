@@ -32,6 +32,11 @@ impl World {
         self.store.tables().map(|table| self.store.table(table).entities().len()).sum()
     }
 
+    /// The entities that have a name and no parent, by index. It takes a step for each name.
+    pub fn named_roots(&self) -> impl Iterator<Item = Entity> {
+        self.store.named().filter(|&entity| self.is_alive(entity) && self.parent(entity).is_none())
+    }
+
     /// How many tables there are, empty ones included.
     pub fn table_count(&self) -> usize {
         self.store.tables().len()

@@ -12,7 +12,8 @@ impl<Q> Query<Q> {
         this.into_iter().chain(plan.named().map(|(_, name)| name))
     }
 
-    pub(crate) fn has_result(&mut self, world: &World, entity: Entity) -> bool {
+    /// Whether one of its results is about this entity.
+    pub fn has_result(&mut self, world: &World, entity: Entity) -> bool {
         let plan = &self.state.plan;
         plan.is_about_entities()
             && !world.store.is(entity, plan.hidden)

@@ -77,6 +77,11 @@ impl Store {
         (values, links * LINK_BYTES)
     }
 
+    /// The entities that have a name, by index.
+    pub(crate) fn named(&self) -> impl Iterator<Item = Entity> {
+        self.names.iter().flat_map(|names| names.iter()).map(|(index, _)| self.at_index(index))
+    }
+
     pub(crate) fn memory(&self) -> MemoryUsage {
         let records: usize = self.records.0.iter().map(Vec::capacity).sum();
         let mut memory =

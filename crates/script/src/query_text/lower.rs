@@ -10,11 +10,14 @@ use motes_syntax::query::{
 };
 use motes_syntax::{Span, printable, split_path, unescape_name};
 
-/// What the text of a term decides about how its results are shown.
+/// How many simulated entities, and how many local ones, are weighed as the name that was meant.
+const MAX_SUGGESTIONS: usize = 10_000;
+
+/// What the text decides about how one field is shown.
 #[derive(Clone, Default)]
 pub(super) struct Shape {
-    /// How many more fields follow its own: those within a scope, and the closing brace.
-    pub(super) more_fields: usize,
+    /// Which of a match's fields it is. Braces, and what a negated scope holds, have none.
+    pub(super) slot: Option<usize>,
     pub(super) can_be_unset: bool,
     /// It holds without matching anything, and yet counts as set.
     pub(super) is_always_set: bool,
@@ -26,6 +29,15 @@ pub(super) struct Shape {
     pub(super) is_muted: bool,
 }
 
+/// A query's text, as written and as the core takes it.
+#[derive(Default)]
+pub(super) struct Lowered {
+    pub(super) items: Vec<Item>,
+    pub(super) terms: Vec<Term>,
+    /// One for each field.
+    pub(super) shapes: Vec<Shape>,
+}
+
 pub(super) struct Lowering<'a> {
     pub(super) world: &'a World,
     pub(super) scope: Entity,
@@ -33,13 +45,15 @@ pub(super) struct Lowering<'a> {
 }
 
 /// A half of an id, and the entity that it names if it is neither a variable nor a wildcard.
-type Half = (Operand, Option<Entity>);
+pub(super) type Half = (Operand, Option<Entity>);
 
 impl Lowering<'_> {
-    pub(super) fn query(&self) -> Result<Vec<(Term, Shape)>> {
+    pub(super) fn query(&self) -> Result<Lowered> {
         let items =
             query::parse(self.text).or_else(|error| self.refuse(error.span, &error.message))?;
-        items.iter().map(|item| self.item(item)).collect()
+        let mut lowered = Lowered::default();
+        items.iter().try_for_each(|item| self.item(item, &mut lowered))?;
+        Ok(Lowered { items, ..lowered })
     }
 
     fn place(&self, span: Span) -> String {
@@ -56,24 +70,35 @@ impl Lowering<'_> {
         Err(self.error(span, ErrorKind::Invalid, message))
     }
 
-    fn item(&self, item: &Item) -> Result<(Term, Shape)> {
+    fn item(&self, item: &Item, into: &mut Lowered) -> Result<()> {
+        let label = self.place(start_of(item));
         let (term, shape) = match item {
-            Item::Term(written) => return self.term(written),
+            Item::Term(written) => self.term(written)?,
             Item::Or(terms) => {
                 let terms = terms.iter().map(|term| self.term(term));
                 let terms = terms.collect::<Result<Vec<_>>>()?.into_iter();
-                terms.reduce(either).expect("a chain has terms")
+                let (chain, shape) = terms.reduce(either).expect("a chain has terms");
+                (chain.labelled(&label), shape)
+            }
+            Item::Scope(items) => {
+                let brace = Shape { is_always_set: true, ..Shape::default() };
+                into.shapes.push(brace.clone());
+                items.iter().try_for_each(|item| self.item(item, into))?;
+                into.shapes.push(brace);
+                return Ok(());
             }
             Item::Not(items) => {
-                let items = items.iter().map(|item| self.item(item));
-                let (terms, shapes): (Vec<_>, Vec<_>) = items.collect::<Result<_>>()?;
-                let inner: usize = shapes.iter().map(|shape| 1 + shape.more_fields).sum();
-                let shape =
-                    Shape { more_fields: inner + 1, can_be_unset: true, ..Shape::default() };
-                (Term::none_of(terms), shape)
+                let mut inner = Lowered::default();
+                items.iter().try_for_each(|item| self.item(item, &mut inner))?;
+                into.terms.push(Term::none_of(inner.terms).labelled(&label));
+                let unset = Shape { can_be_unset: true, ..Shape::default() };
+                into.shapes.extend(std::iter::repeat_n(unset, inner.shapes.len() + 2));
+                return Ok(());
             }
         };
-        Ok((term.labelled(&self.place(start_of(item))), shape))
+        into.shapes.push(Shape { slot: Some(into.terms.len()), ..shape });
+        into.terms.push(term);
+        Ok(())
     }
 
     fn term(&self, written: &query::Term) -> Result<(Term, Shape)> {
@@ -98,6 +123,7 @@ impl Lowering<'_> {
         {
             return self.refuse(source.span, "a variable that starts with `_` can't give a value");
         }
+        let term = if written.access == Access::Filter { term.filter() } else { term };
         Ok((term.labelled(&self.place(written.span)), shape))
     }
 
@@ -196,7 +222,7 @@ impl Lowering<'_> {
     }
 
     /// A name is first sought among the choices of the trait `OneOf`.
-    fn target(&self, relationship: Option<Entity>, name: &Ref) -> Result<Half> {
+    pub(super) fn target(&self, relationship: Option<Entity>, name: &Ref) -> Result<Half> {
         let world = self.world;
         let choices = relationship.and_then(|it| {
             world.target(it, builtin::ONE_OF).or(world.owns(it, builtin::ONE_OF).then_some(it))
@@ -233,7 +259,7 @@ impl Lowering<'_> {
         })
     }
 
-    fn half(&self, Ref { span, kind }: &Ref, scope: Entity) -> Result<Half> {
+    pub(super) fn half(&self, Ref { span, kind }: &Ref, scope: Entity) -> Result<Half> {
         match kind {
             RefKind::Name(name) => match lookup_in(self.world, scope, &core_path(name)) {
                 Ok(entity) => Ok((entity.into(), Some(entity))),
@@ -252,7 +278,13 @@ impl Lowering<'_> {
     /// Suggests the path of an entity that has just that name, or else a path that is spelled nearly so.
     fn nearest(&self, wrong: &str, scope: Entity) -> String {
         let world = self.world;
-        let named = || world.entities().filter(|&entity| world.name(entity).is_some());
+        // A query is sent at each keystroke, so most have an unknown name.
+        let tables = world.tables();
+        let is_local = |entities: &[Entity]| entities.first().is_some_and(|it| it.is_local());
+        let of = |local| tables.iter().filter(move |table| is_local(table.entities) == local);
+        let entities = |local| of(local).flat_map(|table| table.entities).take(MAX_SUGGESTIONS);
+        let weighed = || entities(false).chain(entities(true)).copied();
+        let named = || weighed().filter(|&entity| world.name(entity).is_some());
         if let Some(entity) = named().find(|&entity| world.name(entity) == Some(wrong)) {
             return format!("; did you mean `{}`?", world.path(entity));
         }
@@ -281,7 +313,7 @@ fn start_of(item: &Item) -> Span {
     match item {
         Item::Term(term) => term.span,
         Item::Or(terms) => terms.first().map_or_else(Span::default, |term| term.span),
-        Item::Not(items) => items.first().map_or_else(Span::default, start_of),
+        Item::Not(items) | Item::Scope(items) => items.first().map_or_else(Span::default, start_of),
     }
 }
 

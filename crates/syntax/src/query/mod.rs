@@ -1,7 +1,6 @@
 //! The query language.
 //!
-//! Shorthands are expanded: a term with several targets becomes several terms, and a scope
-//! without `!` becomes its items.
+//! Shorthands are expanded: a term with several targets becomes several terms.
 
 mod parser;
 
@@ -10,7 +9,7 @@ use crate::{Diagnostic, Span};
 /// How many terms a query may have, once its shorthands are expanded.
 pub const MAX_TERMS: usize = 1024;
 
-/// Parses a query into its items, at least one.
+/// Parses a query into its items, at least one. A comma may follow the last.
 ///
 /// ```
 /// let items = motes_syntax::query::parse("Ship, !Hostile, (DockedTo, $port)").unwrap();
@@ -29,6 +28,8 @@ pub enum Item {
     Or(Vec<Term>),
     /// `!{ ... }`
     Not(Vec<Item>),
+    /// `{ ... }`, which matches as its items do.
+    Scope(Vec<Item>),
 }
 
 /// One question about an entity.

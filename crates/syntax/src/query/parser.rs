@@ -61,11 +61,11 @@ impl Parser<'_> {
                 self.bump();
                 items.push(Item::Not(self.scope()?));
             } else if self.cursor.at(Kind::OpenBrace) {
-                items.extend(self.scope()?);
+                items.push(Item::Scope(self.scope()?));
             } else {
                 self.chain(&mut items)?;
             }
-            if !self.eat(Kind::Comma) {
+            if !self.eat(Kind::Comma) || self.cursor.at(Kind::End) {
                 return Ok(items);
             }
         }

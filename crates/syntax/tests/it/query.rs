@@ -33,6 +33,7 @@ fn items(list: &[Item]) -> String {
         Item::Term(one) => term(one),
         Item::Or(terms) => terms.iter().map(term).collect::<Vec<_>>().join(" || "),
         Item::Not(inner) => format!("!{{{}}}", items(inner)),
+        Item::Scope(inner) => format!("{{{}}}", items(inner)),
     });
     shown.collect::<Vec<_>>().join(", ")
 }
@@ -47,7 +48,8 @@ fn terms() {
     check("A, [in] !B(e),\n?(R, *) // c", "A(), In Not B(e), Optional R(> Wildcard)");
     check("A(), A($x.y|self|up R, _)", "A(Nothing), A($x.y self up R > Any)");
     check("or|Kit, or, $x ~= \"!a\"", "OrFrom Kit(), or(), $x Contains \"!a\"");
-    check("{A, !{B || $x != y}}", "A(), !{B() || $x Unequal y}");
+    check("{A, !{B || $x != y}}", "{A(), !{B() || $x Unequal y}}");
+    check("A, B, ", "A(), B()");
 }
 
 #[test]
