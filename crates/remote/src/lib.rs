@@ -1,0 +1,29 @@
+//! The Flecs remote API for Motes, which the Flecs Explorer and `motes shell --connect` speak.
+//!
+//! [`respond`] answers one request, and needs no socket. The feature `server` puts it on HTTP.
+//!
+//! ```
+//! use motes_core::World;
+//! use motes_remote::{Request, respond};
+//!
+//! let mut world = World::new();
+//! respond(&mut world, &Request::new("PUT", "/entity/fleet/argo"));
+//! let reply = respond(&mut world, &Request::new("GET", "/entity/fleet/argo"));
+//! assert_eq!(reply.body, br#"{"parent":"fleet","name":"argo"}"#);
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod module;
+mod request;
+mod response;
+mod routes;
+#[cfg(all(feature = "server", not(target_family = "wasm")))]
+mod server;
+
+pub use module::{Limits, import};
+pub use request::Request;
+pub use response::Response;
+pub use routes::respond;
+#[cfg(all(feature = "server", not(target_family = "wasm")))]
+pub use server::{Remote, serve};
