@@ -2,6 +2,7 @@
 //!
 //! Usage: `motes-bench [--seconds PER_ROW] [ROW_NAME_PART ...]`
 
+mod changes;
 mod data;
 mod messages;
 mod peer;
@@ -30,7 +31,7 @@ fn main() {
 
     println!("| workload | {} |", PEERS.join(" | "));
     println!("|---|{}", "--:|".repeat(PEERS.len()));
-    for row @ (name, _) in ROWS.iter().chain(queries::ROWS).chain(messages::ROWS).chain(shell::ROWS)
+    for row @ (name, _) in ROWS.iter().chain(queries::ROWS).chain(changes::ROWS).chain(messages::ROWS).chain(shell::ROWS)
     {
         if filters.is_empty() || filters.iter().any(|part| name.contains(part)) {
             println!("| {name} | {} |", measure(row, seconds).map(cell).join(" | "));

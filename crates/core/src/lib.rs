@@ -28,8 +28,8 @@ pub use entity::Entity;
 pub use error::{Error, ErrorKind, Result};
 pub use fetch::{
     __fields, Added, Cascade, Changed, Fields, Has, Iter, Mut, Of, OnceFn, Outcome, Pair,
-    PairTarget, PairTo, ParallelRowFn, Param, ReadOnly, RowFn, Rows, SharedParam, Slice, Target,
-    Up, Var, Variable, With, Without,
+    PairTarget, PairTo, ParallelRowFn, Param, ReadOnly, Removed, RowFn, Rows, SharedParam, Slice,
+    Target, Up, Var, Variable, With, Without,
 };
 pub use fetch::{BatchFields, BatchFn, Lent, Loan, Private, ReadParam, Reader, Writer};
 pub use fetch::{ObserverFn, Trigger};

@@ -43,6 +43,7 @@ pub mod prelude {
     pub use crate::script::Scripts;
     #[cfg(feature = "shell")]
     pub use crate::shell::Sessions;
+    pub use crate::{Added, Changed, Fields, Mut, Removed};
     pub use crate::{
         Cascade, ChildOf, Commands, Component, Disabled, Entity, Has, Id, IsA, On, Prefab, Reflect,
         Rows, Signal, Spawn, Target, Term, Time, Trigger, Up, With, Without, World, builtin, id,

@@ -16,6 +16,9 @@ mod observers {}
 #[doc = include_str!("../../../docs/queries.md")]
 mod queries {}
 
+#[doc = include_str!("../../../docs/changes.md")]
+mod changes {}
+
 #[doc = include_str!("../../../docs/systems.md")]
 mod systems {}
 

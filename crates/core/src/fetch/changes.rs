@@ -23,12 +23,12 @@ filter! {
 
 /// A query with its store, to tell others what it writes.
 #[derive(Clone, Copy)]
-pub(super) struct Writer<'w> {
+pub(super) struct Marker<'w> {
     pub(super) state: &'w QueryState,
     pub(super) store: &'w Store,
 }
 
-impl Writer<'_> {
+impl Marker<'_> {
     #[cold]
     fn mark(&self, ty: TypeId, this: Entity) {
         let fields = self.state.plan.tracked.iter();
@@ -43,7 +43,7 @@ impl Writer<'_> {
 pub struct Mut<'a, T> {
     value: &'a mut T,
     /// None once it counts as changed, or if nobody asks.
-    writer: Option<&'a Writer<'a>>,
+    marker: Option<&'a Marker<'a>>,
     entity: Entity,
 }
 
@@ -59,8 +59,8 @@ impl<T> Deref for Mut<'_, T> {
 impl<T: Component> DerefMut for Mut<'_, T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut T {
-        if let Some(writer) = self.writer.take() {
-            writer.mark(TypeId::of::<T>(), self.entity);
+        if let Some(marker) = self.marker.take() {
+            marker.mark(TypeId::of::<T>(), self.entity);
         }
         self.value
     }
@@ -71,10 +71,10 @@ single_term! {
     impl[T: Component] Mut<'_, T> = Self::term();
     |cursor, row| -> Mut<'a, T> {
         let (value, entity) = (<&mut T>::item(cursor, row), *cursor.entities.add(row));
-        Mut { value, writer: cursor.writer.cast::<Writer<'a>>().as_ref(), entity }
+        Mut { value, marker: cursor.marker.cast::<Marker<'a>>().as_ref(), entity }
     }
     |cursor, rows| -> &'a mut [T] {
-        for row in rows.clone().filter(|_| !cursor.writer.is_null()) {
+        for row in rows.clone().filter(|_| !cursor.marker.is_null()) {
             Self::item(cursor, row).deref_mut();
         }
         <&mut T>::batch(cursor, rows)

@@ -82,8 +82,8 @@ pub struct Source {
     pub(super) slots: *const Slot,
     pub(super) shared: u64,
     pub(super) entities: *const Entity,
-    /// A [`Writer`](super::changes::Writer), if guarded fields have anyone to tell.
-    pub(super) writer: *const (),
+    /// A [`Marker`](super::changes::Marker), if guarded fields have anyone to tell.
+    pub(super) marker: *const (),
 }
 
 /// Where one field of a run is.
@@ -92,14 +92,14 @@ pub struct Cursor {
     pub(super) slot: Slot,
     pub(super) is_shared: bool,
     pub(super) entities: *const Entity,
-    pub(super) writer: *const (),
+    pub(super) marker: *const (),
 }
 
 impl Source {
     /// One result, whose writes are marked already.
     #[inline(always)]
     pub(super) fn single(slots: &[Slot], entity: &Entity) -> Self {
-        Self { slots: slots.as_ptr(), shared: 0, entities: entity, writer: std::ptr::null() }
+        Self { slots: slots.as_ptr(), shared: 0, entities: entity, marker: std::ptr::null() }
     }
 
     /// # Safety
@@ -108,7 +108,7 @@ impl Source {
     pub(super) unsafe fn next(&mut self) -> Cursor {
         // SAFETY: the caller's promise.
         let (slot, is_shared) = (unsafe { *self.slots }, self.shared & 1 != 0);
-        let cursor = Cursor { slot, is_shared, entities: self.entities, writer: self.writer };
+        let cursor = Cursor { slot, is_shared, entities: self.entities, marker: self.marker };
         (self.slots, self.shared) = (self.slots.wrapping_add(1), self.shared >> 1);
         cursor
     }

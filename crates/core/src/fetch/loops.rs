@@ -1,7 +1,7 @@
 //! The loops over a query's results. Those over whole columns are compiled twice, and AVX2 is chosen at
 //! run time. Both give the same bits, since Rust never fuses or reorders float operations.
 
-use super::changes::Writer;
+use super::changes::Marker;
 use super::fields::{Fields, Source};
 use crate::Entity;
 use crate::query::{Results, Run, mark_writes};
@@ -14,21 +14,21 @@ pub(super) const CHUNK: usize = 2048;
 #[derive(Clone, Copy)]
 pub(super) struct View<'a> {
     pub(super) results: &'a Results,
-    pub(super) writer: &'a Writer<'a>,
+    pub(super) marker: &'a Marker<'a>,
 }
 
 impl View<'_> {
     #[inline(always)]
     fn source(self, entry: usize, width: usize, entities: *const Entity, shared: u64) -> Source {
         let slots = self.results.slots.as_ptr().wrapping_add(entry * width);
-        Source { slots, shared, entities, writer: self.guard() }
+        Source { slots, shared, entities, marker: self.guard() }
     }
 
     #[inline(always)]
     fn guard(self) -> *const () {
-        match self.writer.state.plan.tracked.is_empty() {
+        match self.marker.state.plan.tracked.is_empty() {
             true => std::ptr::null(),
-            false => std::ptr::from_ref(self.writer).cast(),
+            false => std::ptr::from_ref(self.marker).cast(),
         }
     }
 
@@ -47,7 +47,7 @@ impl View<'_> {
     /// Tells those who track changes that a range of the results is handed out.
     #[inline(always)]
     pub(super) fn mark_writes(self, range: Range<usize>) {
-        let Writer { state, store } = self.writer;
+        let Marker { state, store } = self.marker;
         if !state.plan.tracked.is_empty() {
             mark_writes(store, (&state.plan.tracked, state.readers()), self.results, range);
         }
@@ -99,7 +99,7 @@ unsafe fn each_row<Q: Fields, F>(
     call: Call<Q, F>,
 ) {
     let (slots, entities) = (view.results.slots.as_ptr(), view.results.rows.as_ptr());
-    let writer = view.guard();
+    let marker = view.guard();
     for at in range {
         // SAFETY: each row has an entity and `WIDTH` slots.
         unsafe {
@@ -107,7 +107,7 @@ unsafe fn each_row<Q: Fields, F>(
                 slots: slots.add(at * Q::WIDTH),
                 shared: 0,
                 entities: entities.add(at),
-                writer,
+                marker,
             };
             call(visit, Q::cursor(source), 0);
         }
@@ -148,7 +148,7 @@ unsafe fn each_run<Q: Fields, F>(
     visit: &mut F,
     call: Call<Q, F>,
 ) {
-    let (results, writer) = (view.results, view.guard());
+    let (results, marker) = (view.results, view.guard());
     let skipped = results.entry_at(range.start);
     let mut slots = results.slots.as_ptr().wrapping_add(skipped * Q::WIDTH);
     let (mut before, mut left) =
@@ -160,12 +160,12 @@ unsafe fn each_run<Q: Fields, F>(
         unsafe {
             // With no field shared, each advances by a constant, and the loop can be vectorised.
             if shared == 0 {
-                let cursor = Q::cursor(&mut Source { slots, shared: 0, entities, writer });
+                let cursor = Q::cursor(&mut Source { slots, shared: 0, entities, marker });
                 for row in start..end {
                     call(visit, cursor, row);
                 }
             } else {
-                let cursor = Q::cursor(&mut Source { slots, shared, entities, writer });
+                let cursor = Q::cursor(&mut Source { slots, shared, entities, marker });
                 for row in start..end {
                     call(visit, cursor, row);
                 }

@@ -24,6 +24,8 @@ pub(super) use sealed::Sealed;
 /// | [`Rows<Q>`](Rows) | another query |
 /// | `&T`, `&mut T` | a singleton; while there is none, the system is skipped |
 /// | `Option<&T>`, `Option<&mut T>` | a singleton, if there is one |
+/// | [`Removed<T>`](crate::Removed) | the entities that lost a component |
+/// | [`Index<K>`](crate::Index) | entities by a key |
 /// | [`Private<T>`](crate::Private) | a value that the system keeps between runs |
 /// | [`Reader<T>`](crate::Reader), [`Writer<T>`](crate::Writer) | messages |
 /// | [`Lent<L>`](crate::Lent), `Option<Lent<L>>` | a value that the host has lent |

@@ -1,6 +1,6 @@
 //! A query while it borrows its world.
 
-use super::changes::Writer;
+use super::changes::Marker;
 use super::fields::{Fields, ReadOnly, Source};
 use super::iter::Iter;
 use super::loops::{self, CHUNK, View};
@@ -25,7 +25,7 @@ use std::ops::Range;
 /// query.rows_mut(&mut world).unwrap().each(|hull| kept.push(hull));
 /// ```
 pub struct Rows<'w, Q> {
-    pub(super) writer: Writer<'w>,
+    pub(super) marker: Marker<'w>,
     pub(super) order: Order<'w>,
     /// Those of the results in that order that it has.
     pub(super) range: Range<usize>,
@@ -66,8 +66,8 @@ impl<'w, Q: Fields> Rows<'w, Q> {
     /// writes those that it reads.
     #[inline]
     pub(super) unsafe fn new(query: &'w Query<Q>, store: &'w Store) -> Self {
-        let (writer, results) = (Writer { state: &query.state, store }, query.state.passed());
-        Self { writer, order: Order::Kept(results), range: 0..results.len, fields: PhantomData }
+        let (marker, results) = (Marker { state: &query.state, store }, query.state.passed());
+        Self { marker, order: Order::Kept(results), range: 0..results.len, fields: PhantomData }
     }
 
     #[inline]
@@ -80,7 +80,7 @@ impl<'w, Q: Fields> Rows<'w, Q> {
 
     #[inline]
     pub(super) fn view(&self) -> View<'_> {
-        View { results: self.results(), writer: &self.writer }
+        View { results: self.results(), marker: &self.marker }
     }
 
     /// The view, for a loop that hands all its results out.
@@ -115,7 +115,7 @@ impl<'w, Q: Fields> Rows<'w, Q> {
     pub fn par_each(&mut self, visit: impl Fn(Q::Item<'_>) + Sync) -> Result<()> {
         self.check_apart()?;
         let (view, chunks) = (self.hand_out(), &mut vec![(); self.len().div_ceil(CHUNK)]);
-        loops::in_chunks(self.writer.store, self.range.clone(), chunks, |(), chunk| {
+        loops::in_chunks(self.marker.store, self.range.clone(), chunks, |(), chunk| {
             // SAFETY: the chunks are disjoint, and so are the values that their results write.
             unsafe { loops::each::<Q, _>(view, chunk, &mut &visit) }
         });
@@ -183,14 +183,14 @@ impl<'w, Q: Fields> Rows<'w, Q> {
     ) -> Result<[Q::Item<'_>; N]> {
         self.check_apart()?;
         for (at, &entity) in entities.iter().enumerate() {
-            let (kind, why) = match self.writer.state.find(self.writer.store, entity) {
+            let (kind, why) = match self.marker.state.find(self.marker.store, entity) {
                 None => (ErrorKind::Missing, "does not match the query"),
                 Some(_) if entities[..at].contains(&entity) => {
                     (ErrorKind::Conflict, "is asked for twice")
                 }
                 Some(_) => continue,
             };
-            return Err(Error::new(kind, format!("{} {why}", self.writer.store.path(entity))));
+            return Err(Error::new(kind, format!("{} {why}", self.marker.store.path(entity))));
         }
         // SAFETY: distinct results don't overlap, and `self` is borrowed exclusively.
         Ok(entities.map(|entity| unsafe { self.item_of(entity) }.expect("each was found above")))
@@ -200,9 +200,9 @@ impl<'w, Q: Fields> Rows<'w, Q> {
     /// What the result writes is otherwise unused while the item lives.
     #[inline]
     unsafe fn item_of(&self, entity: Entity) -> Option<Q::Item<'_>> {
-        let Writer { state, store } = self.writer;
+        let Marker { state, store } = self.marker;
         let (entry, row) = state.find(store, entity)?;
-        let view = View { results: &state.results, writer: &self.writer };
+        let view = View { results: &state.results, marker: &self.marker };
         if !Q::IS_READ_ONLY && !state.plan.tracked.is_empty() {
             let position = state.results.position(entry, row);
             view.mark_writes(position..position + 1);
@@ -212,7 +212,7 @@ impl<'w, Q: Fields> Rows<'w, Q> {
     }
 
     pub(super) fn check_apart(&self) -> Result<()> {
-        let Writer { state, store } = self.writer;
+        let Marker { state, store } = self.marker;
         super::access::check_apart(&state.plan, store)?;
         // Iterators and parallel loops would hand out two references to one value.
         assert!(Q::IS_READ_ONLY || state.results.is_distinct(), "a plan repeated an entity");

@@ -5,7 +5,7 @@ use super::state::QueryState;
 use super::term::{Term, Yield};
 use super::untyped::{Match, Matches};
 use crate::fetch::Fields;
-use crate::{AnyEntity, AnyId, Entity, Result, World};
+use crate::{AnyEntity, AnyId, Entity, Result, Spawn, World};
 use std::borrow::Cow;
 use std::marker::PhantomData;
 
@@ -24,6 +24,7 @@ pub(crate) struct Description {
 pub struct QueryBuilder<'w, Q> {
     world: &'w mut World,
     description: Description,
+    name: Option<String>,
     fields: PhantomData<fn(Q) -> Q>,
 }
 
@@ -55,7 +56,7 @@ impl World {
     pub fn query<Q: Fields>(&mut self) -> QueryBuilder<'_, Q> {
         let mut description = Description::default();
         Q::terms(&mut description.terms);
-        QueryBuilder { world: self, description, fields: PhantomData }
+        QueryBuilder { world: self, description, name: None, fields: PhantomData }
     }
 }
 
@@ -106,9 +107,22 @@ impl<Q: Fields> QueryBuilder<'_, Q> {
         self
     }
 
+    /// Gives it an entity at this path, by which the remote API and other tools can run its terms.
+    pub fn name(mut self, path: impl Into<String>) -> Self {
+        self.name = Some(path.into());
+        self
+    }
+
     /// Fails if an entity in a term is dead, a term makes no sense, or two fields would overlap.
     pub fn build(self) -> Result<Query<Q>> {
-        Ok(Query { state: QueryState::new(self.world, self.description)?, fields: PhantomData })
+        let named = self.name.map(|path| (path, self.description.terms.clone()));
+        let state = QueryState::new(self.world, self.description)?;
+        if let Some((path, terms)) = named {
+            let (scope, how) = (self.world.scope_of(&path), Spawn::new().definition());
+            let entity = self.world.ensure_path(scope, &path, &how)?;
+            self.world.set_query(entity, terms)?;
+        }
+        Ok(Query { state, fields: PhantomData })
     }
 }
 

@@ -26,6 +26,7 @@ mod seek;
 mod spell;
 mod state;
 mod term;
+mod unread;
 mod untyped;
 mod validity;
 

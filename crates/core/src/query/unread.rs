@@ -77,9 +77,14 @@ impl State for Unread {
     /// After a load into an edited level, all counts as changed.
     fn read(plain: &Plain, reading: &mut Reading<'_>) -> Result<Self> {
         let mut unread = Vec::new();
-        for (system, lists) in if plain.is_null() || !reading.is_exact { &[] } else { plain.entries()? } {
+        for (system, lists) in
+            if plain.is_null() || !reading.is_exact { &[] } else { plain.entries()? }
+        {
             let (system, lists, world) = (system.to()?, lists.items()?, &*reading.world);
-            let asked = simulated(world, &mut world.store.marks()).iter().filter(|it| it.system == system).count();
+            let asked = simulated(world, &mut world.store.marks())
+                .iter()
+                .filter(|it| it.system == system)
+                .count();
             if asked != lists.len() {
                 misfit(reading, system, "asks for other changes")?;
             }

@@ -32,7 +32,7 @@ mod veil;
 pub(crate) use allocator::{Allocator, Origin, PoolState};
 pub use bundle::Bundle;
 pub(crate) use change::Addition;
-pub(crate) use column::{Caught, Held, Incoming, Typed};
+pub(crate) use column::{Caught, Held, Incoming};
 pub(crate) use entities::{Location, Ties};
 pub(crate) use image::{Character, Draft, Image, Scene, SideView, TableView};
 pub(crate) use info::{Info, InfoIdx, Listened, Place, Traits};

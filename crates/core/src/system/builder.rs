@@ -27,6 +27,8 @@ pub struct SystemBuilder<'w> {
     is_local: bool,
     runs_while_paused: bool,
     replaces: bool,
+    /// The readers of changes from this one on are its parameters'.
+    first_reader: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -60,6 +62,7 @@ impl World {
     /// ```
     pub fn system(&mut self, path: impl Into<String>) -> SystemBuilder<'_> {
         SystemBuilder {
+            first_reader: self.store.next_reader(),
             world: self,
             path: path.into(),
             phase: ON_UPDATE,
@@ -257,6 +260,7 @@ impl SystemBuilder<'_> {
         let conditions = self.conditions.drain(..).collect::<Result<Vec<_>>>()?;
         let values = needs.private.iter().map(Value::default_of).collect::<Result<_>>()?;
         let entity = self.find_or_make_entity()?;
+        self.world.adopt_readers(self.first_reader, entity)?;
 
         let schedule = &mut self.world.schedule;
         let birth = schedule.about(entity).map_or(schedule.births, |old| old.birth);

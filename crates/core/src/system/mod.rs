@@ -21,6 +21,7 @@ pub(crate) use measure::Work;
 pub use measure::{Cost, Measurements};
 pub use messages::Message;
 pub use modules::Module;
+pub(crate) use private::{by_path, misfit};
 pub use schedule::SystemKind;
 pub(crate) use schedule::{Condition, Runner, Schedule};
 pub use threads::ThreadPool;

@@ -172,7 +172,7 @@ impl World {
     }
 
     /// Where the path of a new definition starts.
-    pub(super) fn scope_of(&self, path: &str) -> Entity {
+    pub(crate) fn scope_of(&self, path: &str) -> Entity {
         let module = self.schedule.modules.importing.last().filter(|_| !path.starts_with("flecs."));
         module.copied().unwrap_or_default()
     }

@@ -160,6 +160,7 @@ impl World {
         system_or_phase: Entity,
         condition: impl OnceFn<P, bool> + Send + 'static,
     ) -> Result<()> {
+        let first_reader = self.store.next_reader();
         let condition = fetch::condition(self, condition)?;
         self.check_alive(system_or_phase)?;
         match self.schedule.slots.get(&system_or_phase) {
@@ -168,7 +169,7 @@ impl World {
             None => return Err(self.is_not(system_or_phase, "a system or a phase")),
         }
         self.schedule.conditions.entry(system_or_phase).or_default().push(condition);
-        Ok(())
+        self.adopt_readers(first_reader, system_or_phase)
     }
 
     #[inline]

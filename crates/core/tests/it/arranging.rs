@@ -2,8 +2,8 @@
 
 use crate::support::{Asleep, Hull, Likes, Speed, in_each_storage, refused};
 use motes_core::{
-    Changed, Component, Entity, ErrorKind, Fields, Has, Reflect, Result, Rows, Slice, Spawn, Target,
-    World, id,
+    Changed, Component, Entity, ErrorKind, Fields, Has, Reflect, Result, Rows, Slice, Spawn,
+    Target, World, id,
 };
 
 /// Ships with these hulls, of which every second one is in another table.
@@ -48,7 +48,8 @@ fn a_page_is_the_same_through_every_loop() -> Result<()> {
         let all = hulls(&rows);
         for (offset, limit) in (0..10).flat_map(|at| [0, 1, 3, usize::MAX].map(|it| (at, it))) {
             let expected: Vec<_> = all.iter().copied().skip(offset).take(limit).collect();
-            let (mut page, mut each, mut batched) = (rows.page(offset, limit), Vec::new(), Vec::new());
+            let (mut page, mut each, mut batched) =
+                (rows.page(offset, limit), Vec::new(), Vec::new());
             page.each(|hull| each.push(hull.0));
             page.each_batch(|batch| {
                 let Slice::Owned(batch) = batch else { panic!("nothing is inherited") };
@@ -161,4 +162,14 @@ fn a_struct_stands_for_its_fields() -> Result<()> {
         assert_eq!(states.rows(world)?.iter().filter(|state| *state.1).count(), 1);
         Ok(())
     })
+}
+
+#[test]
+fn a_named_query_is_an_entity_that_tools_can_run() -> Result<()> {
+    let world = &mut World::new();
+    fleet(world, &[1, 2, 3]);
+    world.query::<&Hull>().without(id::<Asleep>()).name("Awake").build()?;
+    let awake = world.lookup("Awake").unwrap();
+    assert_eq!(world.count_matches(awake).map(|matched| matched.entities), Some(2));
+    Ok(())
 }

@@ -167,9 +167,11 @@ fn a_restore_brings_back_a_systems_marks_and_is_a_change_to_any_other_query() ->
     in_each_storage(|world| {
         let (log, [a, b, c]) = (Log::new(), fleet(world));
         let heard = log.clone();
-        world.system("Watch").run(move |ships: Rows<(Entity, Changed<Hull>)>, lost: Removed<Hull>| {
-            heard.push((ships.iter().map(|it| it.0).collect::<Vec<_>>(), lost.to_vec()));
-        })?;
+        world.system("Watch").run(
+            move |ships: Rows<(Entity, Changed<Hull>)>, lost: Removed<Hull>| {
+                heard.push((ships.iter().map(|it| it.0).collect::<Vec<_>>(), lost.to_vec()));
+            },
+        )?;
         let mut changed: Watcher<Changed<Hull>> = world.query().build()?;
         let mut removals = world.removals(id::<Hull>())?;
         world.progress(1.0);
@@ -208,9 +210,11 @@ fn an_index_serves_systems_and_refuses_one_that_would_make_it_stale() -> Result<
         refused(world.index::<Band>(), ErrorKind::Missing, "Band");
         let [a, b] = [3, 14].map(|hull| world.spawn((Hull(hull), Speed(0))).unwrap());
         world.system("Drift").each(|hull: &mut Hull| hull.0 += 5)?;
-        world.system("Count").par_each(|(hull, speed): (&Hull, &mut Speed), bands: Index<Band>| {
-            speed.0 = bands.get(&Band::of(hull)).len() as i32;
-        })?;
+        world.system("Count").par_each(
+            |(hull, speed): (&Hull, &mut Speed), bands: Index<Band>| {
+                speed.0 = bands.get(&Band::of(hull)).len() as i32;
+            },
+        )?;
         world.set(a, Hull(8))?;
         world.progress(1.0);
         assert_eq!([a, b].map(|it| world.get::<Speed>(it).unwrap().0), [2, 2]);
@@ -290,10 +294,12 @@ fn filters_removals_and_indexes_agree_with_a_model() -> Result<()> {
                 28..34 => world.set(entity, Mark::<0>)?,
                 34..38 => world.set(entity, (Mark::<1>, Asleep))?,
                 38..46 => world.remove(entity, random.pick(&[id::<Mark<0>>(), id::<Asleep>()]))?,
-                46 => writer.rows_mut(world)?.page(number as usize / 2, 70).each(|(entity, hull)| {
-                    hull.0 = number;
-                    model.set(entity, number);
-                }),
+                46 => {
+                    writer.rows_mut(world)?.page(number as usize / 2, 70).each(|(entity, hull)| {
+                        hull.0 = number;
+                        model.set(entity, number);
+                    })
+                }
                 47 => world.shrink(),
                 48..50 => {
                     let found = seen(&mut added, world).into_iter().collect::<BTreeSet<_>>();

@@ -1,5 +1,7 @@
 //! Tests of the core, through its public API.
 
+mod arranging;
+mod changes;
 mod cleanup;
 mod cloning;
 mod commands;
