@@ -54,7 +54,13 @@ impl<T: Target> Input<T> {
         thread::spawn(move || io::stdin().lines().zip(1..).any(|l| send_line.send(l).is_err()));
         let (mut entry, mut has_lines) = (Entry::default(), false);
         while let Some((line, number)) = self.wait_for(&lines)? {
-            let line = line.map_err(|error| Stop::failure(format!("stdin:{number}: {error}")))?;
+            let unreadable =
+                |why: &dyn ToString| Stop::failure(format!("stdin:{number}: {}", why.to_string()));
+            let line = line.map_err(|error| unreadable(&error))?;
+            // As white space, it would make the next command this one's arguments.
+            if line.trim_end().contains('\r') {
+                return Err(unreadable(&"a line must end with LF or CRLF, not with CR alone"));
+            }
             has_lines = true;
             if let Some(line) = entry.add(line.trim_start_matches('\u{feff}')) {
                 self.target.run(&line, display)?;

@@ -24,6 +24,7 @@ fn shell_reads_piped_lines_as_run_takes_them() {
     assert_eq!(pipe(b"pwd\nquit\nfrob\n").succeeded(), "\"#0\"\n");
     assert_eq!(pipe(b"rm script\npwd\n").succeeded(), "\"#0\"\n");
     assert_eq!(pipe(b"pwd\nfrob\npwd\n").failed(1, &["frob"]), "\"#0\"\n");
+    assert_eq!(pipe(b"new\rpwd\r").failed(1, &["stdin:1: ", "CR alone"]), "");
     assert_eq!(pipe(b"pwd\nnew caf\xe9\n").failed(1, &["stdin:2: ", "UTF-8"]), "\"#0\"\n");
 }
 
