@@ -3,6 +3,7 @@
 use crate::connect::parse_url;
 use crate::display::Display;
 use crate::query::Question;
+use crate::server::Server;
 use crate::terminal::{Outcome, Stop};
 use clap::{Args, CommandFactory, Parser, ValueHint, value_parser};
 use std::io::Write;
@@ -23,6 +24,15 @@ pub(crate) enum Command {
         threads: Option<u16>,
         #[command(flatten)]
         steps: Steps,
+        #[command(flatten)]
+        server: Server,
+    },
+    /// Load scripts and run them at 60 Hz, for `shell --connect` and the Flecs Explorer
+    Serve {
+        #[command(flatten)]
+        scene: Scene,
+        #[command(flatten)]
+        server: Server,
     },
     /// Open a shell on a world of its own or on running games; without a terminal, read stdin
     Shell(Shell),

@@ -11,6 +11,7 @@ mod files;
 mod input;
 mod local;
 mod query;
+mod server;
 mod signals;
 mod target;
 mod terminal;
@@ -23,6 +24,7 @@ use local::Local;
 use motes::World;
 use motes::reflect::json::{self, WorldOptions};
 use motes::script::Naming;
+use server::Server;
 use std::io::IsTerminal;
 use std::process::ExitCode;
 use target::Target;
@@ -38,7 +40,15 @@ fn main() -> ExitCode {
 fn execute(command: Command) -> Outcome {
     let mut world = files::new_world()?;
     match command {
-        Command::Demo { threads, steps } => demo(world, threads, steps),
+        Command::Demo { threads, steps, server } => demo(world, threads, steps, server),
+        Command::Serve { scene, server } => {
+            // First, since it brings modules that the scripts may name.
+            let address = server.start(&mut world)?;
+            let watcher = files::load(&mut world, &scene.files, Naming::File, scene.watch)?;
+            let mut input = Input::new(Local::running(world)?.watching(watcher))?;
+            terminal::print_json(&format!("listening on http://{address}"))?;
+            input.idle()
+        }
         Command::Run { files, steps } => {
             files::load(&mut world, &files, Naming::Stem, false)?;
             run(world, &steps)
@@ -61,7 +71,7 @@ fn execute(command: Command) -> Outcome {
     }
 }
 
-fn demo(mut world: World, threads: Option<u16>, steps: Steps) -> Outcome {
+fn demo(mut world: World, threads: Option<u16>, steps: Steps, server: Server) -> Outcome {
     if let Some(count) = threads {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(count.into()).build_global();
         pool.map_err(|error| Stop::failure(format!("can't start {count} threads: {error}")))?;
@@ -70,6 +80,12 @@ fn demo(mut world: World, threads: Option<u16>, steps: Steps) -> Outcome {
     if steps.frames.is_some() || !steps.lines.is_empty() {
         return run(world, &steps);
     }
+    let address = server.start(&mut world)?;
+    terminal::print_message(&format!("listening on http://{address}"));
+    terminal::print_note(&format!("  in another terminal: motes shell --connect {address}"));
+    terminal::print_note(&format!(
+        "  in a browser: https://www.flecs.dev/explorer/?host={address}"
+    ));
     terminal::print_message(
         "Two fleets are fighting. Try these; `help` has more, and `quit` leaves.",
     );

@@ -16,7 +16,7 @@ fn the_battle_is_the_same_on_one_thread_and_on_two() {
 
 #[test]
 fn each_line_of_the_hint_works() {
-    let ran = Folder::new().pipe(&["demo"], motes_demo::HINT.as_bytes());
+    let ran = Folder::new().pipe(&["demo", "--port", "0"], motes_demo::HINT.as_bytes());
     assert_eq!(ran.status, Some(0), "{ran:?}");
     assert_eq!(ran.stdout.lines().count(), motes_demo::HINT.lines().count());
     assert!(motes_demo::HINT.lines().all(|line| ran.stderr.contains(line)), "{ran:?}");
@@ -31,7 +31,7 @@ fn the_number_of_threads_is_bounded() {
 
 /// Checks that a picture has red ships on its left, and blue ones on its right.
 #[track_caller]
-fn shows_the_battle(file: &Path) {
+pub(crate) fn shows_the_battle(file: &Path) {
     let picture = tiny_skia::Pixmap::load_png(file).unwrap();
     let width = picture.width() as usize;
     let mut counts = [[0; 2]; 2];
@@ -55,10 +55,10 @@ fn capture_prints_a_resource_and_leaves_only_the_copy() {
 #[test]
 fn a_resource_is_a_file_while_its_session_is_open() {
     let folder = Folder::new();
-    let mut child = folder.command(&["demo"]).spawn().unwrap();
+    let mut child = folder.command(&["demo", "--port", "0"]).spawn().unwrap();
     child.stdin.as_ref().unwrap().write_all(b"capture\n").unwrap();
     let mut messages = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
-    let file = messages.find(|line| line.contains(".flecs")).unwrap();
+    let file = messages.find(|line| line.contains(".flecs") && !line.contains("://")).unwrap();
     let file = Path::new(&file);
     assert!(file.ends_with("1") && file.ancestors().nth(2).unwrap().ends_with(".flecs/shell"));
     shows_the_battle(file);

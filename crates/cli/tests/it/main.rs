@@ -1,5 +1,6 @@
 //! The program, driven through its binary.
 
+mod connect;
 mod demo;
 mod editing;
 mod files;
@@ -40,7 +41,7 @@ impl Folder {
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_motes"));
-        command.args(arguments).current_dir(&self.0);
+        command.args(arguments).current_dir(&self.0).env_remove("MOTES_TOKEN");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

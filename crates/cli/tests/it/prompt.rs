@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 /// The editor turns bracketed paste on when it starts to read, and off when it ends.
 const READING: &str = "\u{1b}[?2004h";
-const NOT_READING: &str = "\u{1b}[?2004l";
+pub(crate) const NOT_READING: &str = "\u{1b}[?2004l";
 
 pub(crate) struct Terminal {
     pty: Arc<Pty>,
@@ -22,14 +22,18 @@ pub(crate) struct Terminal {
 impl Terminal {
     /// Starts the program without colour, and waits for its prompt.
     pub(crate) fn open(folder: &Folder, arguments: &[&str]) -> Self {
-        Self::with_no_color(folder, arguments, "1")
+        Self::start(folder, arguments, "1").0
     }
 
-    fn with_no_color(folder: &Folder, arguments: &[&str], no_color: &str) -> Self {
+    /// Also gives what is printed before the prompt.
+    pub(crate) fn start(folder: &Folder, arguments: &[&str], no_color: &str) -> (Self, String) {
         let (pty, terminal) = pty::open().unwrap();
         pty.resize(pty_process::Size::new(50, 60)).unwrap();
         let command = pty::Command::new(env!("CARGO_BIN_EXE_motes")).args(arguments);
-        let command = command.current_dir(&folder.0).env("MOTES_HISTORY", "history");
+        let command = command
+            .current_dir(&folder.0)
+            .env("MOTES_HISTORY", "history")
+            .env_remove("MOTES_TOKEN");
         let child = command.env("TERM", "xterm").env("NO_COLOR", no_color).spawn(terminal).unwrap();
         let (pty, (send, output)) = (Arc::new(pty), mpsc::channel());
         let reader = pty.clone();
@@ -40,8 +44,8 @@ impl Terminal {
             }
         });
         let mut terminal = Self { pty, child, output, unread: Vec::new() };
-        terminal.until(READING);
-        terminal
+        let greeting = terminal.until(READING);
+        (terminal, greeting)
     }
 
     fn press(&mut self, keys: &str) {
@@ -50,7 +54,7 @@ impl Terminal {
 
     /// What is printed up to a text.
     #[track_caller]
-    fn until(&mut self, text: &str) -> String {
+    pub(crate) fn until(&mut self, text: &str) -> String {
         let deadline = Instant::now() + PATIENCE;
         loop {
             if let Some(at) = self.unread.windows(text.len()).position(|it| it == text.as_bytes()) {
@@ -149,7 +153,7 @@ fn results_are_indented_cut_and_coloured() {
     assert!(list.starts_with("[\n  \"crowd.e0\",  \"crowd.e1\","), "{list}");
     assert!(list.ends_with("\n  ... 150 more, 250 in all\n]"), "{list}");
     assert!(list.lines().all(|line| line.len() <= 60));
-    let mut coloured = Terminal::with_no_color(&folder, &["shell"], "");
+    let mut coloured = Terminal::start(&folder, &["shell"], "").0;
     assert_eq!(coloured.enter("pwd\r"), "\u{1b}[32m\"#0\"\u{1b}[0m");
 }
 
