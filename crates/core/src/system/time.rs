@@ -202,6 +202,12 @@ struct SimulatedTime {
     dt: Option<(f32, f32)>,
 }
 
+impl SimulatedTime {
+    fn is_unused(&self) -> bool {
+        !self.has_started && self.scale.is_none() && self.step.is_none()
+    }
+}
+
 impl State for SimulatedTime {
     const NAME: &'static str = "motes.time";
 
@@ -231,7 +237,7 @@ impl State for SimulatedTime {
     }
 
     fn write(&self, _: &World) -> Result<Plain> {
-        if !self.has_started && self.scale.is_none() && self.step.is_none() {
+        if self.is_unused() {
             return Ok(Plain::Null);
         }
         Ok(Plain::record([
@@ -241,6 +247,17 @@ impl State for SimulatedTime {
             ("seconds", self.count.seconds.into()),
             ("fixed_step", self.step.into()),
         ]))
+    }
+
+    fn hash(&self, bytes: &mut Vec<u8>) -> bool {
+        if !self.is_unused() {
+            bytes.push(self.has_started.into());
+            bytes.extend(self.scale.unwrap_or(1.0).to_le_bytes());
+            bytes.extend(self.step.unwrap_or(0.0).to_le_bytes());
+            bytes.extend(self.count.steps.to_le_bytes());
+            bytes.extend(self.count.seconds.to_le_bytes());
+        }
+        true
     }
 
     fn read(plain: &Plain, _: &mut Reading<'_>) -> Result<Self> {
