@@ -266,6 +266,8 @@ pub(crate) enum Fill {
     Update(Step),
     Elements(Vec<Fill>),
     Entries(Vec<(Expr, Fill)>),
+    /// The members of this variant; or else an option's content, or what stands for an opaque value.
+    Within(Option<usize>, Box<Fill>),
 }
 
 #[derive(Clone)]
@@ -443,6 +445,7 @@ impl Fill {
         match self {
             Self::Value(value) | Self::Spread(value, _) => value.constant().is_some(),
             Self::Members(members) => members.iter().all(|(_, fill)| fill.is_constant()),
+            Self::Within(_, fill) => fill.is_constant(),
             Self::Update(step) => step.right.constant().is_some(),
             Self::Elements(elements) => elements.iter().all(Self::is_constant),
             Self::Entries(entries) => {
@@ -455,6 +458,7 @@ impl Fill {
     pub(crate) fn updates(&self) -> bool {
         match self {
             Self::Members(members) => members.iter().any(|(_, fill)| fill.updates()),
+            Self::Within(_, fill) => fill.updates(),
             other => matches!(other, Self::Update(_)),
         }
     }

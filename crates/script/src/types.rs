@@ -44,6 +44,27 @@ pub(crate) fn element(ty: &Type) -> Option<&Type> {
     }
 }
 
+/// How many options and opaque types may stand directly within each other.
+pub(crate) const MAX_LAYERS: usize = 8;
+
+/// The content of an option, or the type that stands for an opaque one.
+pub(crate) fn layer(ty: &Type) -> Option<&Type> {
+    match ty.kind() {
+        Kind::Option { content } | Kind::Opaque { repr: content } => Some(content),
+        _ => None,
+    }
+}
+
+/// Whether `None` or the name of a variant may be meant for it, or what is within it.
+#[inline]
+pub(crate) fn needs_rust_rules(ty: &Type) -> bool {
+    use Kind::{DataEnum, Opaque, Option};
+    matches!(
+        ty.kind(),
+        Option { .. } | Opaque { .. } | DataEnum { .. } | Kind::Primitive(Primitive::Entity)
+    )
+}
+
 /// The number that a value counts as in arithmetic.
 pub(crate) fn numeric(ty: &Type) -> Option<Primitive> {
     match ty.kind() {
@@ -129,6 +150,20 @@ pub(crate) fn common(a: (Primitive, Option<i128>), b: (Primitive, Option<i128>))
 
 /// Whether some values of `from` convert to `to`.
 pub(crate) fn converts(from: &Type, to: &Type) -> bool {
+    fn layers(ty: &Type) -> impl Iterator<Item = &Type> {
+        std::iter::successors(Some(ty), |ty| ty.wrapped().or_else(|| layer(ty)))
+            .take(2 * MAX_LAYERS)
+    }
+    fn core(ty: &Type) -> &Type {
+        std::iter::successors(Some(ty), |ty| layer(ty)).take(MAX_LAYERS + 1).last().unwrap_or(ty)
+    }
+    converts_plainly(from, to)
+        || converts_plainly(core(from), core(to))
+        || layers(to).any(|ty| ty == core(from))
+        || layers(from).any(|ty| ty == core(to))
+}
+
+fn converts_plainly(from: &Type, to: &Type) -> bool {
     if from == to {
         return true;
     }
@@ -142,6 +177,7 @@ pub(crate) fn converts(from: &Type, to: &Type) -> bool {
             Kind::Array { element: a, .. } | Kind::Vector { element: a },
             Kind::Array { element: b, .. } | Kind::Vector { element: b },
         ) => a == b || is_scalar(a) && converts(a, b),
+        (Kind::Primitive(Primitive::String), Kind::DataEnum { .. }) => true,
         _ if !is_scalar(from) || !is_scalar(to) => false,
         (Kind::Primitive(Primitive::String), _) | (_, Kind::Primitive(Primitive::String)) => true,
         (Kind::Primitive(Primitive::Entity), _) => is_handle(to) || is(to, Primitive::Bool),

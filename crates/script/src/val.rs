@@ -175,7 +175,9 @@ fn heap_weight(value: ValueRef<'_>) -> usize {
         _ => value.elements().map(weight).sum(),
     };
     let members = value.members().filter(|(member, _)| !member.ty().is_copy());
+    let content = value.some().map_or(0, weight);
     elements
+        + content
         + members.map(|(_, part)| heap_weight(part)).sum::<usize>()
         + value.entries().map(|(key, part)| weight(key) + weight(part)).sum::<usize>()
 }

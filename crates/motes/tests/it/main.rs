@@ -4,6 +4,8 @@
 
 #[cfg(feature = "shell")]
 mod resources;
+#[cfg(feature = "script")]
+mod rust_types;
 #[cfg(feature = "watch")]
 mod watch;
 

@@ -76,6 +76,11 @@ impl Checker<'_> {
         node: Node<tree::Expr>,
         hint: Option<&Type>,
     ) -> Outcome<Typed> {
+        if let Some(ty) = hint.filter(|ty| types::needs_rust_rules(ty))
+            && let Some(typed) = self.rust_value(node, ty)?
+        {
+            return Ok(typed);
+        }
         let tree::Expr { span, kind } = self.tree[node];
         match kind {
             Syntax::Integer(number) => Ok(Typed::literal(Val::Int(number.into()), span)),

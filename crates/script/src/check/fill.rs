@@ -1,5 +1,7 @@
 //! `{...}` and `[...]`.
 
+mod rust;
+
 use motes_core::{Kind, Type};
 use motes_syntax::tree::{self, ExprKind as Syntax, Item, Node};
 use motes_syntax::{Span, unescape_name};
@@ -50,7 +52,12 @@ impl Checker<'_> {
     pub(super) fn fill(&mut self, node: Node<tree::Expr>, ty: &Type) -> Outcome<Fill> {
         let tree = self.tree;
         let tree::Expr { span, kind } = tree[node];
+        ty.newtype_member().map_or(Ok(()), |only| rust::refuse_read_only(only, ty, span))?;
         match (kind, ty.kind()) {
+            (
+                Syntax::Initializer(_) | Syntax::Collection(_),
+                Kind::Option { .. } | Kind::Opaque { .. } | Kind::DataEnum { .. },
+            ) => self.fill_rust(node, ty),
             (Syntax::Initializer(items), Kind::Struct { .. })
                 if self.interface_of(ty).is_none() =>
             {
@@ -123,6 +130,7 @@ impl Checker<'_> {
         let index = ty.member_index(&unescape_name(&self.tree[name])).at(name)?;
         let fill = match rest {
             Some(rest) => {
+                rust::refuse_read_only(&ty.members()[index], ty, name)?;
                 Fill::Members(vec![self.named_member(item, rest, ty.members()[index].ty())?])
             }
             None => self.member_item(item, ty, index)?,
@@ -138,6 +146,7 @@ impl Checker<'_> {
             let count = owner.members().len();
             return fail(span, format!("this value is one too many: {owner} has {count} members"));
         };
+        rust::refuse_read_only(member, owner, span)?;
         let ty = member.ty();
         if let Some(operator) = item.update {
             let right = self.expression(item.value, None)?;

@@ -358,6 +358,18 @@ impl Runner<'_> {
                     self.fill_nested(fill, value.reborrow().element(index).at(span)?, span)
                 })
             }
+            Fill::Within(Some(variant), fill) => {
+                value.set_variant(*variant).at(span)?;
+                self.fill_nested(fill, value, span)
+            }
+            Fill::Within(None, fill) if matches!(value.ty().kind(), Kind::Option { .. }) => {
+                self.fill_nested(fill, value.some().at(span)?, span)
+            }
+            Fill::Within(None, fill) => {
+                let mut repr = value.as_ref().to_repr().at(span)?;
+                self.fill_nested(fill, repr.as_mut(), span)?;
+                value.set_repr(repr).at(span)
+            }
             Fill::Entries(entries) => self.fill_entries(entries, value, span),
             Fill::Value(_) | Fill::Members(_) => self.fill(fill, value, span),
         }
@@ -370,7 +382,7 @@ impl Runner<'_> {
         span: Span,
     ) -> Outcome<()> {
         let Kind::Map { key: key_type, value: value_type } = map.ty().kind() else { return Ok(()) };
-        map.replace(Value::default_of(map.ty()).at(span)?).at(span)?;
+        map.clear_entries();
         self.meter.copies(entries.len().saturating_mul(value_type.layout().size()), span)?;
         entries.iter().try_for_each(|(key, fill)| {
             let key = self.eval(key)?.into_value(key_type).at(span)?;

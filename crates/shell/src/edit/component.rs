@@ -155,7 +155,9 @@ fn by_position(world: &World, value: ValueRef<'_>) -> Result<String> {
         Ok(parts.collect::<Result<Vec<_>>>()?.join(", "))
     };
     match value.ty().kind() {
-        Kind::Struct { .. } => Ok(format!("{{{}}}", join(value.members().map(|m| m.1).collect())?)),
+        Kind::Struct { members, .. } if !members.iter().any(|member| member.is_read_only()) => {
+            Ok(format!("{{{}}}", join(value.members().map(|m| m.1).collect())?))
+        }
         Kind::Array { .. } | Kind::Vector { .. } => {
             Ok(format!("[{}]", join(value.elements().collect())?))
         }
