@@ -168,14 +168,15 @@ impl World {
     /// Like [`World::define_type`], but the entity may be in use. `carry` makes each holder's new
     /// value from its old one; if there was none, or that fails, the holder gets the default.
     ///
-    /// No hook or observer hears of the holders' values.
+    /// No hook or observer hears of the holders' values. If the type is refused, or `carry` panics,
+    /// nothing has changed.
     pub fn migrate_type(
         &mut self,
         entity: Entity,
         ty: Type,
         carry: impl Fn(&World, ValueRef<'_>, &Type) -> Result<Value>,
     ) -> Result<()> {
-        self.check_alive(entity)?;
+        self.check_claim(entity, &ty)?;
         Value::default_of(&ty)?;
         let mut mentions = Vec::new();
         if self.declared_type(entity) != Some(&ty) && !crate::builtin::is_builtin(entity) {
@@ -186,6 +187,15 @@ impl World {
         });
         let mut seen = std::collections::HashSet::new();
         mentions.retain(|&(holder, id, _)| seen.insert((holder, id)));
+        // The user's code runs while all values are still in place.
+        let mut carried = Vec::new();
+        for &(holder, id, _) in &mentions {
+            let old = self
+                .get_value(holder, id)
+                .filter(|old| Some(old.ty()) == self.declared_type(entity));
+            let new = old.and_then(|old| carry(self, old, &ty).ok()).filter(|new| *new.ty() == ty);
+            carried.push(new.map_or_else(|| Value::default_of(&ty), Ok)?);
+        }
         let mut held = Vec::new();
         for (holder, id, place) in mentions {
             let (mut value, is_on) = (None, self.is_on(holder, id));
@@ -193,13 +203,12 @@ impl World {
             held.push((holder, id, value, is_on));
         }
         let given = self.give_type(entity, ty);
-        for (holder, id, old, is_on) in held {
-            let value = self.store.data_of(id).map(|ty| match old {
-                Some(old) if old.ty() == ty => Ok(old),
-                old => old
-                    .and_then(|old| carry(self, old.as_ref(), ty).ok())
-                    .filter(|new| new.ty() == ty)
-                    .map_or_else(|| Value::default_of(ty), Ok),
+        // Old values are dropped last, when a panic can't leave a holder without its new one.
+        for (&mut (holder, id, ref mut old, is_on), new) in held.iter_mut().zip(carried) {
+            let value = self.store.data_of(id).map(|ty| match old.take_if(|old| old.ty() == ty) {
+                Some(old) => Ok(old),
+                None if new.ty() == ty => Ok(new),
+                None => Value::default_of(ty),
             });
             let (value, place) = (value.transpose()?, self.resolve(id)?);
             self.store.attach(holder, place, value);
@@ -210,31 +219,45 @@ impl World {
         given.and_then(|()| self.show_type(entity))
     }
 
-    fn give_type(&mut self, entity: Entity, ty: Type) -> Result<()> {
+    fn refuse_type(&self, entity: Entity, ty: &Type, kind: ErrorKind, why: &str) -> Result<()> {
+        let (path, name) = (self.path(entity), ty.name());
+        Err(Error::new(kind, format!("{path} can't become the type {name}: {why}")))
+    }
+
+    /// Checks all that could keep an entity from becoming a type, apart from its being in use.
+    fn check_claim(&self, entity: Entity, ty: &Type) -> Result<()> {
         self.check_alive(entity)?;
-        let refuse = |world: &Self, kind, why: &str| {
-            let (path, name) = (world.path(entity), ty.name());
-            Err(Error::new(kind, format!("{path} can't become the type {name}: {why}")))
-        };
-        match self.entity_of_type(&ty) {
-            Some(owner) if owner == entity => return Ok(()),
+        let refuse = |kind, why: &str| self.refuse_type(entity, ty, kind, why);
+        match self.entity_of_type(ty) {
+            Some(owner) if owner == entity => Ok(()),
             Some(owner) => {
-                let why = format!("{} has that type", self.path(owner));
-                return refuse(self, ErrorKind::NameTaken, &why);
+                refuse(ErrorKind::NameTaken, &format!("{} has that type", self.path(owner)))
             }
-            None => {}
+            None if self.declared_type(entity).is_some_and(Type::is_host) => {
+                refuse(ErrorKind::NameTaken, "another Rust type has that path")
+            }
+            None if crate::builtin::is_builtin(entity) && entity != crate::builtin::IDENTIFIER => {
+                refuse(ErrorKind::Forbidden, "it is built in")
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn give_type(&mut self, entity: Entity, ty: Type) -> Result<()> {
+        self.check_claim(entity, &ty)?;
+        if self.entity_of_type(&ty).is_some() {
+            return Ok(());
         }
         let info = self.store.ensure_info(entity);
         let old = self.store.info(info).declared();
-        if old.is_some_and(Type::is_host) {
-            return refuse(self, ErrorKind::NameTaken, "another Rust type has that path");
-        }
-        if crate::builtin::is_builtin(entity) && entity != crate::builtin::IDENTIFIER {
-            return refuse(self, ErrorKind::Forbidden, "it is built in");
-        }
         let stays_tag = ty.is_tag() && old.is_none_or(Type::is_tag);
         if !stays_tag && (self.store.is_in_use(info) || self.types_any_pair(entity)) {
-            return refuse(self, ErrorKind::Forbidden, "it is in use with another layout");
+            return self.refuse_type(
+                entity,
+                &ty,
+                ErrorKind::Forbidden,
+                "it is in use with another layout",
+            );
         }
         self.forget_type(entity);
         self.types.simulated_changes += u64::from(!entity.is_local());

@@ -104,3 +104,29 @@ fn a_value_that_takes_no_room_is_dropped_once() -> Result<()> {
     assert_eq!(GUARDS.get(), 0);
     Ok(())
 }
+
+#[test]
+fn a_refused_or_panicking_migration_keeps_values_and_rows() {
+    use motes_core::{Primitive, Scalar, Spawn, Type, Value, World};
+    let mut world = World::new();
+    let [old, taken, new] = ["Old", "Taken", "New"].map(|n| Type::primitive(n, Primitive::I32));
+    let [component, _] = [&old, &taken].map(|ty| {
+        let entity = world.spawn_with(&Spawn::new().name(ty.name()).definition(), ()).unwrap();
+        world.define_type(entity, ty.clone()).map(|()| entity).unwrap()
+    });
+    let holders = [0, 1, 2, 3].map(|_| world.spawn(()).unwrap());
+    for at in [2, 0, 3, 1] {
+        let value = Value::from_scalar(&old, Scalar::Int(at as i128)).unwrap();
+        world.set_value(holders[at], component, value).unwrap();
+    }
+    let state = |world: &World| {
+        let held = |holder| (holder, format!("{:?}", world.get_value(holder, component)));
+        world.owners(component).into_iter().map(held).collect::<Vec<_>>()
+    };
+    let before = state(&world);
+    assert!(world.migrate_type(component, taken, |_, _, ty| Value::default_of(ty)).is_err());
+    assert_eq!(state(&world), before);
+    let migrate = || world.migrate_type(component, new, |_, _, _| panic!("while carrying"));
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(migrate)).is_err());
+    assert_eq!((state(&world), world.declared_type(component)), (before, Some(&old)));
+}
