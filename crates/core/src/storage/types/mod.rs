@@ -11,10 +11,14 @@ mod kind;
 mod lifecycle;
 mod list;
 mod map;
+#[cfg(any(feature = "glam", feature = "mint"))]
+mod math;
 mod member;
 mod opaque;
 mod recipe;
 mod scalar;
+#[cfg(feature = "serde")]
+mod serde_form;
 mod standard;
 mod text;
 mod traits;
@@ -39,5 +43,21 @@ pub use view::{ValueMut, ValueRef};
 #[doc(hidden)]
 pub mod __derive {
     pub use super::host::{Field, Host, Lacking, Probe, generic_name, intern};
+    #[cfg(feature = "serde")]
+    pub use super::serde_form::in_serde_form;
     pub use super::variants::{EnumAccess, Supply};
+
+    /// Stands in for the real one, to say what is missing.
+    #[cfg(not(feature = "serde"))]
+    pub fn in_serde_form<T: NeedsSerde>(host: Host<T>) -> Host<T> {
+        host
+    }
+
+    /// No type has it.
+    #[cfg(not(feature = "serde"))]
+    #[diagnostic::on_unimplemented(
+        message = "`#[motes(serde)]` needs the feature `serde`",
+        note = "add `features = [\"serde\"]` to `motes` in Cargo.toml"
+    )]
+    pub trait NeedsSerde {}
 }
