@@ -115,3 +115,25 @@ fn a_deep_hierarchy_needs_no_deep_stack() -> Result<()> {
     assert_eq!(written["results"][1999]["parent"], written["results"][1998]["name"]);
     Ok(())
 }
+
+#[test]
+fn numbers_load_alike_however_they_are_spaced() {
+    #[derive(motes_core::Component, motes_core::Reflect)]
+    struct Dial {
+        level: f32,
+        count: u8,
+    }
+    let load = |value: &str| {
+        let mut world = World::new();
+        world.component::<Dial>().unwrap();
+        let document = format!(r#"{{"results":[{{"name":"a","components":{{"Dial":{value}}}}}]}}"#);
+        json::load_world(&mut world, &document).map(|()| crate::common::get(&world, "a", "Dial"))
+    };
+    let numbers = ["7", "-0", "0.1", "2.5E0", "1e-7", "256", "16777217", "1e39", "true", r#""3""#];
+    for (level, count) in numbers.iter().flat_map(|a| [(a, &"1"), (&"1", a)]) {
+        let tight = format!(r#"{{"level":{level},"count":{count}}}"#);
+        assert_eq!(load(&tight), load(&tight.replace(':', ": ")), "{tight}");
+    }
+    assert_eq!(load(r#"{"level":0.1,"count":7}"#).unwrap(), r#"{"level":0.1,"count":7}"#);
+    assert!(load(r#"{"level":0,"count":7,"more":1}"#).is_err());
+}

@@ -75,7 +75,15 @@ impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for Expect<Object<'a, T>> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut json: A) -> Result<Self::Value, A::Error> {
-        std::iter::from_fn(|| json.next_entry().transpose()).collect::<Result<_, _>>().map(Object)
+        let mut entries = Vec::new();
+        while let Some(entry) = json.next_entry()? {
+            // Most objects are small, and there is one for each entity.
+            if entries.is_empty() {
+                entries.reserve_exact(2);
+            }
+            entries.push(entry);
+        }
+        Ok(Object(entries))
     }
 }
 

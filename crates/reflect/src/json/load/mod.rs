@@ -6,6 +6,7 @@
 mod apply;
 mod document;
 mod nodes;
+mod numbers;
 mod plan;
 mod types;
 

@@ -142,7 +142,9 @@ impl<'p> Planner<'p> {
         let ty = crate::access::reflected(ty, || "it".to_owned())?;
         let mut value = current.map_or_else(|| Value::default_of(&ty), |value| value.to_value())?;
         let rules = Rules { find: &|path| self.nodes.find(path), strict: true, guarded: false };
-        rules.read(value.as_mut(), json.get()).map_err(without_position)?;
+        if super::numbers::read(value.as_mut(), json.get()).is_none() {
+            rules.read(value.as_mut(), json.get()).map_err(without_position)?;
+        }
         self.plan.changes.push(Change { entity, id, value: Some(value) });
         Ok(())
     }
