@@ -77,6 +77,17 @@ fn scripts_assign_options_and_containers() {
     }
 }
 
+#[test]
+fn a_plain_number_does_not_get_into_a_read_only_member() {
+    #[derive(Component, Reflect)]
+    struct Badge {
+        #[motes(read_only)]
+        serial: u32,
+    }
+    let error = assigned::<Badge>("it { Badge: {7} }").unwrap_err().to_string();
+    assert!(error.contains("`serial` of Badge is read-only"), "{error}");
+}
+
 #[cfg(feature = "glam")]
 #[test]
 fn scripts_compute_with_glam_vectors() {

@@ -16,6 +16,11 @@ fn write_struct(tree: &Tree, node: Node<Expr>, mut value: ValueMut<'_>) -> Optio
     else {
         return None;
     };
+    // The checker has the words for a read-only member.
+    let ty = value.ty();
+    if ty.members().iter().chain(ty.newtype_member()).any(|member| member.is_read_only()) {
+        return None;
+    }
     let (members, mut next) = (value.ty().members(), 0);
     for item in &tree[items] {
         let index = match (item.key.map(|key| tree[key]), item.update) {
