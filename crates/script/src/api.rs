@@ -129,7 +129,7 @@ impl Scripts for World {
         if std::mem::replace(&mut Runtime::of(self).is_imported, true) {
             return Ok(());
         }
-        library::import(self).inspect_err(|_| Runtime::of(self).is_imported = false)
+        self.outside_modules(library::import).inspect_err(|_| Runtime::of(self).is_imported = false)
     }
 
     fn set_script_reader(

@@ -129,7 +129,7 @@ impl Runner<'_> {
         self.note_captures(entity, captures.then(|| Capturing::Template(closure.clone())));
         if !self.unit.is_tracked() && self.world.get::<Template>(entity).is_some() {
             // The instances in earlier snapshots are of the code that this replaces.
-            self.world.redefine(|_| ());
+            Runtime::of(self.world).is_redefined = true;
         }
         self.set_own(entity, Template(closure), span)?;
         crate::runtime::watch_template(self.world, entity, muts).at(span)?;

@@ -68,6 +68,8 @@ pub(crate) struct Runtime {
     pub(crate) random_components: Vec<Entity>,
     /// The units that a load has left behind the world.
     pub(crate) lagging: Arc<Vec<Lag>>,
+    /// A script that ran once has replaced a template in this session.
+    pub(crate) is_redefined: bool,
     /// The fault behind the error that a template's job has just returned.
     pub(crate) nested: Option<Fault>,
 }
@@ -228,6 +230,9 @@ pub(crate) fn session<T>(world: &mut World, run: impl FnOnce(&mut World, &Meter)
         result
     }));
     Runtime::of(world).sessions -= 1;
+    if is_outermost && std::mem::take(&mut Runtime::of(world).is_redefined) {
+        world.redefine(|_| ());
+    }
     result.unwrap_or_else(|panic| resume_unwind(panic))
 }
 

@@ -42,16 +42,18 @@ pub(crate) fn watch(world: &mut World, id: Id, sense: Sense) -> Result<()> {
     if !world.is_alive(id.first()) || !Runtime::of(world).watched.insert((pattern, moved)) {
         return Ok(());
     }
-    let observer = world.observer(events[0], owned(pattern)).including_hidden();
-    let observer = events[1..].iter().fold(observer, |observer, &event| observer.on(event));
-    let observed = observer.run(move |event| match (moved, event.kind()) {
-        (Some(sense), _) => wake(event, CHILD_OF.into(), &[sense]),
-        (_, On::Set) => wake(event, event.id(), &[Sense::Value]),
-        // What `add` brings has a value too, which a failed statement may be waiting for.
-        (_, On::Add) => wake(event, event.id(), &[Sense::Presence, Sense::Value]),
-        _ => wake(event, event.id(), &[Sense::Presence]),
-    });
-    observed.map(drop)
+    world.outside_modules(|world| {
+        let observer = world.observer(events[0], owned(pattern)).including_hidden();
+        let observer = events[1..].iter().fold(observer, |observer, &event| observer.on(event));
+        let observed = observer.run(move |event| match (moved, event.kind()) {
+            (Some(sense), _) => wake(event, CHILD_OF.into(), &[sense]),
+            (_, On::Set) => wake(event, event.id(), &[Sense::Value]),
+            // What `add` brings has a value too, which a failed statement may be waiting for.
+            (_, On::Add) => wake(event, event.id(), &[Sense::Presence, Sense::Value]),
+            _ => wake(event, event.id(), &[Sense::Presence]),
+        });
+        observed.map(drop)
+    })
 }
 
 /// Makes whoever gets, changes or loses a template's components an instance that follows them.
@@ -64,14 +66,19 @@ pub(crate) fn watch_template(
         if !Runtime::of(world).watched_templates.insert(component) {
             continue;
         }
-        let observer =
-            world.observer(On::Set, owned(component)).on(On::Add).on(On::Remove).including_hidden();
-        observer.run(move |event| {
-            let entity = event.entity();
-            // A restore brings the simulation's instances back as they were.
-            if !event.is_restore() || super::is_outside(event, entity) {
-                event.commands().run(move |world| run::sync_instance(world, entity, template));
-            }
+        world.outside_modules(|world| {
+            let observer = world
+                .observer(On::Set, owned(component))
+                .on(On::Add)
+                .on(On::Remove)
+                .including_hidden();
+            observer.run(move |event| {
+                let entity = event.entity();
+                // A restore brings the simulation's instances back as they were.
+                if !event.is_restore() || super::is_outside(event, entity) {
+                    event.commands().run(move |world| run::sync_instance(world, entity, template));
+                }
+            })
         })?;
     }
     Ok(())

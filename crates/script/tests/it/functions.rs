@@ -50,3 +50,16 @@ fn rust_calls_a_script_function_and_sees_its_new_version() {
     assert_eq!(call(&mut scene), "3");
     assert_eq!(call(scene.update("fn f(n: i32) -> i32 { n % 0 }")), "scene:1:25: division by zero");
 }
+
+#[test]
+fn noise_has_fixed_values() {
+    let mut world = crate::common::world();
+    for (point, value) in [
+        ("1.5, 2.25", 0.137939453125),
+        ("-0.25, 255.5", 0.612060546875),
+        ("300.75, -7.5", 0.17236328125),
+    ] {
+        let noise = crate::common::eval(&mut world, &format!("flecs.script.math.perlin2({point})"));
+        assert_eq!(noise, format!("f64 {value}"));
+    }
+}

@@ -133,3 +133,12 @@ fn local_instances_stay_and_follow_a_restore() {
     scene.world.progress(0.0);
     assert_eq!(eval(&mut scene.world, "hud[Num].n"), "i32 1");
 }
+
+#[test]
+fn a_tag_that_a_restore_brings_back_is_still_an_input() {
+    let mut scene = Scene::new("Wet {}; a {}; if a?[Wet] { puddle {} }");
+    let snapshot = scene.world.snapshot().unwrap();
+    scene.world.despawn(scene.entity("Wet")).unwrap();
+    scene.world.restore(&snapshot).unwrap();
+    scene.change("a { Wet }").shows("Wet, a [Wet], puddle");
+}
