@@ -16,6 +16,7 @@ mod names;
 mod operator;
 mod ownership;
 mod recent;
+mod reference;
 mod resolve;
 mod symbols;
 mod task;
