@@ -13,4 +13,5 @@ mod run;
 mod schema;
 #[cfg(feature = "threads")]
 mod threads;
+mod tracking;
 mod watching;
