@@ -61,6 +61,8 @@ pub(crate) enum Command {
         #[arg(long)]
         syntax: bool,
     },
+    /// Print what differs between two saves or two recordings, as JSON
+    Diff(crate::diff::Pair),
     /// Print a script that makes your Unix shell or PowerShell complete this program's arguments
     Completions {
         /// The shell that will read the script

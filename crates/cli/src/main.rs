@@ -5,6 +5,7 @@
 mod arguments;
 mod assistant;
 mod connect;
+mod diff;
 mod display;
 mod editor;
 mod files;
@@ -45,12 +46,14 @@ fn execute(command: Command) -> Outcome {
             // First, since it brings modules that the scripts may name.
             let address = server.start(&mut world)?;
             let watcher = files::load(&mut world, &scene.files, Naming::File, scene.watch)?;
+    mark_level(&mut world);
             let mut input = Input::new(Local::running(world)?.watching(watcher))?;
             terminal::print_json(&format!("listening on http://{address}"))?;
             input.idle()
         }
         Command::Run { files, steps } => {
             files::load(&mut world, &files, Naming::Stem, false)?;
+    mark_level(&mut world);
             run(world, &steps)
         }
         Command::Shell(options) => shell(world, options),
@@ -61,6 +64,7 @@ fn execute(command: Command) -> Outcome {
             options.modules = true;
             terminal::print_json(&json::world(&world, &options)?)
         }
+        Command::Diff(pair) => diff::print(&pair),
         Command::Query(question) => query::answer(world, &question),
         Command::Check { files, syntax: true } => {
             files::check_each(&files, |file| files::parse(&world, file))
@@ -71,12 +75,18 @@ fn execute(command: Command) -> Outcome {
     }
 }
 
+/// A world that can't be saved still runs; `save` then tells why.
+fn mark_level(world: &mut World) {
+    _ = motes::save::Saves::mark_level(world);
+}
+
 fn demo(mut world: World, threads: Option<u16>, steps: Steps, server: Server) -> Outcome {
     if let Some(count) = threads {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(count.into()).build_global();
         pool.map_err(|error| Stop::failure(format!("can't start {count} threads: {error}")))?;
     }
     motes_demo::install(&mut world)?;
+    mark_level(&mut world);
     if steps.frames.is_some() || !steps.lines.is_empty() {
         return run(world, &steps);
     }
@@ -106,6 +116,7 @@ fn shell(mut world: World, options: Shell) -> Outcome {
         return converse(games, &lines, display);
     }
     let watcher = files::load(&mut world, &scene.files, Naming::Stem, scene.watch)?;
+    mark_level(&mut world);
     let local = if is_prompted { Local::running(world)? } else { Local::resting(world) };
     converse(local.watching(watcher), &lines, display)
 }

@@ -4,9 +4,10 @@ mod resources;
 
 pub use resources::ResourceFolder;
 
+use crate::disk::follow_links;
 use crate::shell::{Files, ResourceStorage};
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -39,32 +40,18 @@ impl Files for RootFolder {
     }
 
     fn replace(&self, path: &str, contents: &[u8]) -> io::Result<()> {
-        let path = follow_links(path.as_ref())?;
-        let permissions = fs::metadata(&path).map(|old| old.permissions()).ok();
-        if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
-            return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
+        crate::disk::replace(path.as_ref(), contents)
+    }
+
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        // Reading a pipe could wait for ever.
+        match fs::metadata(path)?.is_file() {
+            true => fs::read(path),
+            false => Err(io::Error::new(ErrorKind::InvalidInput, "it is not a file")),
         }
-        // Made as any new file is, since a temporary one would be for its owner alone.
-        let folder = path.parent().unwrap_or(&path);
-        let mut new = tempfile::Builder::new().make_in(folder, |new| fs::File::create_new(new))?;
-        permissions.map(|permissions| new.as_file().set_permissions(permissions)).transpose()?;
-        new.write_all(contents)?;
-        new.as_file().sync_all()?;
-        new.persist(&path).map(drop).map_err(|failure| failure.error)
     }
 
     fn resource_storage(&self) -> Option<Arc<dyn ResourceStorage>> {
         Some(Arc::new(ResourceFolder::new(".flecs/shell")))
     }
-}
-
-/// The real path of a file that need not exist, though its folder must.
-fn follow_links(path: &Path) -> io::Result<PathBuf> {
-    let path = std::path::absolute(path)?;
-    path.canonicalize().or_else(|error| match (error.kind(), path.parent(), path.file_name()) {
-        (ErrorKind::NotFound, Some(folder), Some(name)) if !path.is_symlink() => {
-            Ok(folder.canonicalize()?.join(name))
-        }
-        _ => Err(error),
-    })
 }

@@ -6,6 +6,8 @@
 
 #![forbid(unsafe_code)]
 
+#[cfg(all(feature = "save", not(target_family = "wasm")))]
+mod disk;
 #[cfg(all(feature = "shell", not(target_family = "wasm")))]
 mod folder;
 #[cfg(all(feature = "script", not(target_family = "wasm")))]
@@ -14,6 +16,8 @@ mod load;
 mod manual;
 #[cfg(not(target_family = "wasm"))]
 mod run;
+#[cfg(all(feature = "save", not(target_family = "wasm")))]
+mod save_files;
 #[cfg(all(feature = "watch", not(target_family = "wasm")))]
 mod watch;
 
@@ -24,12 +28,16 @@ pub use load::LoadScript;
 pub use motes_core::*;
 #[cfg(feature = "reflect")]
 pub use motes_reflect as reflect;
+#[cfg(feature = "save")]
+pub use motes_save as save;
 #[cfg(feature = "script")]
 pub use motes_script as script;
 #[cfg(feature = "shell")]
 pub use motes_shell as shell;
 #[cfg(not(target_family = "wasm"))]
 pub use run::{Pacer, Run, system_clock};
+#[cfg(all(feature = "save", not(target_family = "wasm")))]
+pub use save_files::SaveFiles;
 #[cfg(all(feature = "watch", not(target_family = "wasm")))]
 pub use watch::ScriptWatcher;
 
@@ -39,6 +47,10 @@ pub mod prelude {
     pub use crate::LoadScript;
     #[cfg(not(target_family = "wasm"))]
     pub use crate::Run;
+    #[cfg(all(feature = "save", not(target_family = "wasm")))]
+    pub use crate::SaveFiles;
+    #[cfg(feature = "save")]
+    pub use crate::save::Saves;
     #[cfg(feature = "script")]
     pub use crate::script::Scripts;
     #[cfg(feature = "shell")]

@@ -17,6 +17,11 @@ pub trait Files: Send {
     /// the application loaded.
     fn replace(&self, path: &str, contents: &[u8]) -> io::Result<()>;
 
+    /// The content of a file whose path is from [`Files::locate`]. Without it, nothing can be loaded.
+    fn read(&self, _path: &str) -> io::Result<Vec<u8>> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
     /// Where resources go, unless the application chooses a storage.
     fn resource_storage(&self) -> Option<Arc<dyn ResourceStorage>> {
         None

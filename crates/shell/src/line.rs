@@ -103,7 +103,9 @@ fn attempt(
 ) -> Result<Option<Output>> {
     without_panic(|| {
         // What goes wrong in a script's task is not this command's failure.
-        if let Err(error) = world.step_scripts() {
+        if !motes_save::Saves::is_in_lockstep(world)
+            && let Err(error) = world.step_scripts()
+        {
             world.report(error);
         }
         motes_script::provisionally(world, |world| {

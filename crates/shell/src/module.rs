@@ -8,10 +8,11 @@ use std::collections::BTreeMap;
 const MODULE: &str = "flecs.script.shell";
 
 /// The scopes of the built-in commands, in the order they are searched.
-const SCOPES: [&str; 3] = [
+const SCOPES: [&str; 4] = [
     "flecs.script.shell.commands.core",
     "flecs.script.shell.commands.input",
     "flecs.script.shell.commands.script",
+    "flecs.script.shell.commands.state",
 ];
 
 /// The singleton that says where the shell looks for commands.

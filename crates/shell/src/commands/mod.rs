@@ -7,6 +7,7 @@ mod navigate;
 mod script;
 mod search;
 mod session;
+mod state;
 
 use crate::{alive, fail, valid_scope};
 use motes_core::{Entity, ErrorKind, Id, Reflect, Result, Text, Type, Value, World};
@@ -16,7 +17,7 @@ use motes_script::{Call, Function, Scripts};
 /// Commands with their names.
 type Table = Vec<(&'static str, Function)>;
 
-/// The scopes are those of the core, input and script commands.
+/// The scopes are those of the core, input, script and state commands.
 pub(crate) fn define(world: &mut World, scopes: &[Entity]) -> Result<()> {
     let core = [
         navigate::commands(world)?,
@@ -25,7 +26,8 @@ pub(crate) fn define(world: &mut World, scopes: &[Entity]) -> Result<()> {
         search::commands(world)?,
         session::commands(world)?,
     ];
-    let tables = [core.concat(), input::commands(world)?, script::commands(world)?];
+    let tables =
+        [core.concat(), input::commands(world)?, script::commands(world)?, state::commands(world)?];
     for (&scope, table) in scopes.iter().zip(tables) {
         for (name, function) in table {
             let entity = world.define_function(scope, name, function)?;
