@@ -285,7 +285,7 @@ fn script<P: Peer>() -> Sample {
     per(ns, MEDIUM, scene_digest(&mut w))
 }
 
-fn json<P: Peer>(load: bool) -> Sample {
+pub fn json<P: Peer>(load: bool) -> Sample {
     let (mut w, mut copy, mut json, mut done) = (P::new(), P::new(), None, None);
     w.load_script(&scene())?;
     let save_ns = time(|| json = w.save_json());
@@ -352,7 +352,7 @@ fn tree<P: Peer>(w: &mut P) -> Option<P::Id> {
 }
 
 /// A Flecs script of 10 zones of 100 groups of 100 named units.
-fn scene() -> CString {
+pub fn scene() -> CString {
     let unit = |i: usize| {
         let (Pos([x, y, z]), Vel([dx, dy, dz])) = (pos(i), vel(i));
         format!("unit{i} {{\nPos: {{{x}, {y}, {z}}}\nVel: {{{dx}, {dy}, {dz}}}\n}}\n")

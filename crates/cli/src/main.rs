@@ -46,14 +46,14 @@ fn execute(command: Command) -> Outcome {
             // First, since it brings modules that the scripts may name.
             let address = server.start(&mut world)?;
             let watcher = files::load(&mut world, &scene.files, Naming::File, scene.watch)?;
-    mark_level(&mut world);
+            mark_level(&mut world);
             let mut input = Input::new(Local::running(world)?.watching(watcher))?;
             terminal::print_json(&format!("listening on http://{address}"))?;
             input.idle()
         }
         Command::Run { files, steps } => {
             files::load(&mut world, &files, Naming::Stem, false)?;
-    mark_level(&mut world);
+            mark_level(&mut world);
             run(world, &steps)
         }
         Command::Shell(options) => shell(world, options),

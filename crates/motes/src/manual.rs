@@ -25,6 +25,12 @@ mod systems {}
 #[doc = include_str!("../../../docs/modules.md")]
 mod modules {}
 
+#[doc = include_str!("../../../docs/saves.md")]
+mod saves {}
+
+#[doc = include_str!("../../../docs/determinism.md")]
+mod determinism {}
+
 #[doc = include_str!("../../../docs/shell.md")]
 mod shell {}
 

@@ -9,6 +9,7 @@ mod manual;
 #[cfg(unix)]
 mod prompt;
 mod query;
+mod saves;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
