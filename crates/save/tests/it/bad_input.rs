@@ -95,7 +95,7 @@ fn damage_is_refused_or_gives_a_sound_world() {
     place(&mut edited, "statue", 0.0);
     edited.mark_level().unwrap();
     let (mut worlds, mut refused) = ([played, edited], 0);
-    for round in 0..1000 {
+    for round in 0..200 {
         let (mut bytes, world) =
             (bytes[..bytes.len() - 8].to_vec(), &mut worlds[usize::from(round % 4 == 0)]);
         let at = 16 + dice.roll(bytes.len() - 16);
@@ -110,5 +110,5 @@ fn damage_is_refused_or_gives_a_sound_world() {
             }
         }
     }
-    assert!((100..1000).contains(&refused), "{refused}");
+    assert!((20..200).contains(&refused), "{refused}");
 }

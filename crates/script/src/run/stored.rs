@@ -61,7 +61,8 @@ impl Unit {
             let site = &self.sites[index as usize];
             keepers.extend(site.frames.iter().rev().zip(0..).map(|(&f, at)| (f, (index, at))));
             pending.extend(site.children.iter().rev().map(|&child| (child, index, sites.len())));
-            let frame = self.name_frame(&keepers, parent, site.frame).filter(|_| index != 0);
+            let frame =
+                (index != 0).then(|| self.name_frame(&keepers, parent, site.frame)).flatten();
             let place: [Plain; 4] =
                 [parent_at.into(), site.layer.into(), site.stmt.into(), frame.into()];
             sites.push(self.write_site(writer, &keepers, index, Plain::list(place))?);
