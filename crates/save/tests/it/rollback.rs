@@ -81,15 +81,21 @@ fn duel(worlds: &mut [World; 2], frames: i32) -> Outcome {
             let frame = session.current_frame() as usize;
             session.add_local_input(me, (frame / (23 + 14 * me) % 2) as u8).unwrap();
             let requests = session.advance_frame().unwrap();
-            let advances =
-                requests.iter().filter(|it| matches!(it, GgrsRequest::AdvanceFrame { .. })).count();
-            outcome.longest_rollback = outcome.longest_rollback.max(advances.saturating_sub(1));
+            let (is_idle, loaded) = (
+                requests.is_empty(),
+                requests.iter().find_map(|it| match it {
+                    GgrsRequest::LoadGameState { frame, .. } => Some(*frame as usize),
+                    _ => None,
+                }),
+            );
+            outcome.longest_rollback =
+                outcome.longest_rollback.max(frame - loaded.unwrap_or(frame));
             let set = |world: &mut World, inputs: &[(u8, _)]| {
                 outcome.digests[me].insert(world.frame_number(), world.digest()?);
                 world.set_singleton(Buttons(inputs[0].0 + 2 * inputs[1].0))
             };
             rollback.handle(&mut worlds[me], requests, set).unwrap();
-            if me == 0 && advances > 0 && frame.is_multiple_of(7) {
+            if me == 0 && !is_idle && frame.is_multiple_of(7) {
                 let reply =
                     worlds[0].run_line(shell, ["ls", "get dial Health", "digest"][frame % 3]);
                 assert!(reply.errors.is_empty());
@@ -104,7 +110,8 @@ fn two_peers_agree_while_one_has_a_shell_open() {
     let Outcome { digests, longest_rollback, is_desync_reported } =
         duel(&mut [game::new(1, 0), game::new(1, 1)], 2000);
     assert!((0..2000).all(|frame| digests[0][&frame] == digests[1][&frame]) && !is_desync_reported);
-    assert_eq!(longest_rollback, 8);
+    // GGRS resends by the clock, so the longest is not always the same.
+    assert!((7..=8).contains(&longest_rollback), "{longest_rollback}");
 }
 
 #[test]
