@@ -83,10 +83,10 @@ impl Peer for Motes {
         self.0.despawn(id).unwrap();
     }
     fn add<C: Component>(&mut self, ids: &[Entity], value: C) {
-        ids.iter().for_each(|&id| self.0.set(id, value).unwrap());
+        self.0.set_batch(ids.iter().map(|&id| (id, value))).unwrap();
     }
     fn remove<C: Component>(&mut self, ids: &[Entity]) {
-        ids.iter().for_each(|&entity| self.0.remove(entity, id::<C>()).unwrap());
+        self.0.remove_batch(ids, id::<C>()).unwrap();
     }
 
     fn get<C: Component>(&mut self, id: Entity) -> Option<C> {

@@ -80,7 +80,8 @@ pub(super) unsafe fn each<Q: Fields, F: FnMut(Q::Item<'_>)>(
 
 /// The one place that calls the user's closure. LLVM inlines a closure of any size into its only
 /// caller, but a large one into none of several. The loops get this function as a pointer, so that it is
-/// copied into them only after it has taken the closure in.
+/// copied into them only after it has taken the closure in. They are `#[inline]` so that each codegen unit has its
+/// own, in which the pointer is a constant.
 #[inline(always)]
 unsafe fn call<Q: Fields, F: FnMut(Q::Item<'_>)>(visit: &mut F, cursor: Q::Cursor, row: usize) {
     // SAFETY: as for `each`. The item is gone when `visit` returns.
@@ -91,7 +92,7 @@ type Call<Q, F> = unsafe fn(&mut F, <Q as Fields>::Cursor, usize);
 
 /// # Safety
 /// As for `each`, and there are no runs.
-#[inline(never)]
+#[inline]
 unsafe fn each_row<Q: Fields, F>(
     view: View<'_>,
     range: Range<usize>,
@@ -118,6 +119,7 @@ unsafe fn each_row<Q: Fields, F>(
 /// As for `each`, and the processor has AVX2.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
+#[inline]
 unsafe fn each_run_wide<Q: Fields, F>(
     view: View<'_>,
     range: Range<usize>,
@@ -130,7 +132,7 @@ unsafe fn each_run_wide<Q: Fields, F>(
 
 /// # Safety
 /// As for `each`.
-#[inline(never)]
+#[inline]
 unsafe fn each_run_portable<Q: Fields, F>(
     view: View<'_>,
     range: Range<usize>,

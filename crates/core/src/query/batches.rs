@@ -5,12 +5,12 @@
 use super::changes::Owner;
 use super::join::Join;
 use super::plan::{Half, Output, Plan, Step, Subject, THIS, Var};
-use super::planner::Op;
+use super::planner::{Op, Shared};
 use super::results::{Results, Slot};
 use super::seek::{Found, active, along_chain};
 use super::term::Operator;
 use crate::builtin::WILDCARD;
-use crate::storage::{InfoIdx, Traits};
+use crate::storage::{InfoIdx, Place, Store, Traits};
 use crate::{Entity, Id};
 
 /// How many scanned entities go through the operations together. They stay in the nearest cache.
@@ -91,6 +91,26 @@ fn output_of(plan: &Plan, step: &Step) -> Option<(usize, Output)> {
     plan.outputs.iter().copied().enumerate().find(|(_, output)| output.field() == Some(step.field))
 }
 
+/// The relationship of a step that asks for its source's own link, which can't be switched off.
+fn links_of(store: &Store, step: &Step) -> Option<InfoIdx> {
+    let is_link = step.is_own() && step.target.is_some() && !step.id.is_auto_override();
+    let Half::Entity(first) = step.first else { return None };
+    let is_plain =
+        |&by: &InfoIdx| !store.info(by).partitions() && !store.info(by).has(Traits::CAN_TOGGLE);
+    store.info_of(first).filter(|by| is_link && is_plain(by))
+}
+
+/// Out of line, so that the loop around it stays small.
+#[inline(never)]
+fn recall_further<'w>(
+    join: &mut Join<'_, 'w>,
+    step: usize,
+    shared: Shared,
+    source: Entity,
+) -> Option<Found<'w>> {
+    join.recall(step, shared, source)
+}
+
 impl Batch {
     /// Adds the results for the entities of the scan that the join has just begun. Returns false if the
     /// join has to work all results out by itself.
@@ -122,27 +142,59 @@ impl Batch {
         };
         let (step, output) = (&plan.steps[at], output_of(plan, &plan.steps[at]));
         let (source, kind) = (sources(&values, join, step), output.map(|output| output.1));
+        let (toggles, links) =
+            (|info| store.info(info).has(Traits::CAN_TOGGLE), links_of(store, step));
         let mut repeats = false;
-        match (*op, step.place) {
-            (Op::Follow(_, by), _) => repeats = self.follow(join, (step, by), source, kind),
-            (Op::Recall(_, shared), _) => {
+        match (*op, step.place, links) {
+            (Op::Follow(_, by), ..) => repeats = self.follow(join, (step, by), source, kind),
+            // Most often the parent itself has it.
+            (Op::Recall(_, shared @ Shared::ByTarget(by)), Some(place), _)
+                if !step.in_source && !toggles(place.info()) =>
+            {
+                let mut finder = store.finder(place);
+                self.filter(
+                    step,
+                    kind,
+                    #[inline(always)]
+                    |row| {
+                        let owner = store.target(source.at(row), by)?;
+                        let found =
+                            finder.owned(owner).map(|held| Found { id: step.id, owner, held });
+                        found.or_else(|| recall_further(join, at, shared, source.at(row)))
+                    },
+                );
+            }
+            (Op::Recall(_, shared), ..) => {
                 self.filter(step, kind, |row| join.recall(at, shared, source.at(row)));
             }
-            (Op::Reached(_), _) if kind.is_none() => {
+            (Op::Reached(_), ..) if kind.is_none() => {
                 self.values = values;
                 return true;
             }
-            (Op::Reached(_), _) => {
+            (Op::Reached(_), ..) => {
                 self.filter(step, kind, |row| Some(along_chain(store, source.at(row), step.id)));
             }
-            (_, Some(place))
-                if step.is_own() && !store.info(place.info()).has(Traits::CAN_TOGGLE) =>
-            {
+            (_, Some(place), _) if step.is_own() && !toggles(place.info()) => {
                 let mut finder = store.finder(place);
                 self.filter(step, kind, |row| {
                     let owner = source.at(row);
                     Some(Found { id: step.id, owner, held: finder.owned(owner)? })
                 });
+            }
+            (_, None, Some(by)) => {
+                let target = halves(&values, join, step.target);
+                self.filter(
+                    step,
+                    kind,
+                    #[inline(always)]
+                    |row| {
+                        let (owner, target) = (source.at(row), target.at(row));
+                        let held = store
+                            .locate(target)
+                            .and(store.owned(owner, Place::Link(by, target)))?;
+                        Some(Found { id: Id::pair(step.id.first(), target), owner, held })
+                    },
+                );
             }
             _ => {
                 let [first, target] =
@@ -168,7 +220,7 @@ impl Batch {
     }
 
     /// For a step that has at most one match.
-    #[inline(always)]
+    #[inline(never)]
     fn filter<'w>(
         &mut self,
         step: &Step,
@@ -192,6 +244,7 @@ impl Batch {
     }
 
     /// Returns whether a row has several outcomes.
+    #[inline(never)]
     fn follow(
         &mut self,
         join: &Join<'_, '_>,

@@ -127,12 +127,26 @@ impl Gatherer {
 
     fn add_descendants(&mut self, store: &Store, (first, by): (Entity, InfoIdx), of: Entity) {
         if !store.info(by).partitions() {
-            return self.add_list(store.descendants(of, by));
+            return self.add_linked_descendants(store, by, of);
         }
         // By tables, so that the order is that of a query which takes them whole.
         for target in store.descendants(of, by).chain([of]) {
             self.add_holders(store, store.place(Id::pair(first, target)));
         }
+    }
+
+    /// [`Store::descendants`], with the list as its own queue.
+    fn add_linked_descendants(&mut self, store: &Store, by: InfoIdx, of: Entity) {
+        let (start, mut target) = (self.loose.len(), Some(of));
+        self.seen.insert(of.index());
+        for next in start.. {
+            let Some(entity) = target else { break };
+            let sources = store.linked_to(entity, by).filter(|it| self.seen.insert(it.index()));
+            sources.for_each(|source| self.loose.push(source));
+            target = self.loose.get(next).copied();
+        }
+        self.loose[start..].iter().chain([&of]).for_each(|it| _ = self.seen.remove(it.index()));
+        self.lists += 1;
     }
 
     /// Adds the entities that have any pair of a relationship.
@@ -169,7 +183,10 @@ impl Gatherer {
             into.extend(loose.filter(|entity| self.seen.insert(entity.index())));
             into[start..].iter().for_each(|entity| _ = self.seen.remove(entity.index()));
         } else {
-            into.extend(self.loose.drain(..).filter(is_visible));
+            if !hidden.is_empty() {
+                self.loose.retain(is_visible);
+            }
+            into.append(&mut self.loose);
         }
         self.lists = 0;
     }

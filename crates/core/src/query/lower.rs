@@ -250,7 +250,7 @@ impl<'w> Lowering<'w> {
     fn bind(&mut self, start: usize, field: usize) -> Clause {
         let steps = &self.plan.steps[start..];
         let (operator, is_chain) = (steps[0].operator, steps.len() > 1);
-        let subject = if let Subject::Variable(it) = steps[0].subject { only(it) } else { 0 };
+        let subject = steps[0].subject_variable();
         let in_ids = steps.iter().fold(0, |all, step| all | step.id_variables());
         let in_each = steps.iter().fold(in_ids, |all, step| all & step.id_variables());
         let (mut lookups, mut bases) = (0, 0);

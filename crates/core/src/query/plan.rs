@@ -159,6 +159,10 @@ impl Step {
         [self.first].into_iter().chain(self.target)
     }
 
+    pub(super) fn subject_variable(&self) -> Vars {
+        if let Subject::Variable(variable) = self.subject { only(variable) } else { 0 }
+    }
+
     pub(super) fn id_variables(&self) -> Vars {
         self.first.variables() | self.target.map_or(0, Half::variables)
     }

@@ -235,6 +235,7 @@ impl Planner<'_> {
         match steps {
             [] => self.emit_scope(&clause.inner),
             [step] if step.subject == Subject::Nothing || self.is_settled(step) => {}
+            [step] if scanned.is_some() && is_bound && self.lists_exactly(index, step) => {}
             [step] if is_bound && step.names_one_id() && step.subject != Subject::Anyone => {
                 let at = clause.steps.start;
                 self.push(self.sharing(step).map_or(Op::Probe(at), |it| Op::Recall(at, it)));
@@ -262,6 +263,17 @@ impl Planner<'_> {
         (self.is_sieved && self.purpose != Purpose::Matches && step.yields == Yield::Nothing)
             && step.table_id().is_some_and(is_plain)
             && !step.reads_own_bases()
+    }
+
+    /// Whether an index offers just the owners of a step's id, and nobody asks what that matched.
+    fn lists_exactly(&self, index: Index, step: &Step) -> bool {
+        let Half::Entity(first) = step.first else { return false };
+        (self.purpose == Purpose::Rows && step.yields == Yield::Nothing)
+            && matches!(index, Index::Clause(..))
+            && (step.is_own()
+                && step.names_one_id()
+                && step.id_variables() & step.subject_variable() == 0)
+            && !self.store.traits_of(first).contains(Traits::CAN_TOGGLE)
     }
 
     fn sharing(&self, step: &Step) -> Option<Shared> {

@@ -48,6 +48,71 @@ impl Store {
         Some(false)
     }
 
+    /// Overwrites a table-stored value that is not tracked, and returns its table's flags.
+    #[inline(always)]
+    pub(crate) fn replace_in_table<C: Component>(
+        &mut self,
+        entity: Entity,
+        at: InfoIdx,
+        value: C,
+    ) -> Result<TableFlags, C> {
+        let Some(Location { table, row }) = self.locate(entity) else { return Err(value) };
+        let table = self.table(table);
+        let Some(column) = table.column(at).flatten().filter(|it| it.ty().is::<C>()) else {
+            return Err(value);
+        };
+        column.written.set(self.era());
+        // SAFETY: the entity's cell holds a `C`, and the store is borrowed exclusively.
+        drop(unsafe { column.cell(0).cast::<C>().add(row as usize).replace(value) });
+        Ok(table.flags)
+    }
+
+    /// Adds a side-stored component that is not tracked to simulated entities. Returns the first that is
+    /// not alive, is local, is the component itself, or has a value already.
+    #[inline]
+    pub(crate) fn put_all_beside<C: Component>(
+        &mut self,
+        at: InfoIdx,
+        values: &mut impl Iterator<Item = (Entity, C)>,
+    ) -> Option<(Entity, C)> {
+        self.side_in(at, self.info(at).has(Traits::LOCAL).into());
+        let Self { infos, records, ties, .. } = self;
+        let info = &mut infos[at.0 as usize];
+        let (tie, component, range) = (info.tie, info.id.first(), info.range_for(Entity::NULL));
+        let side = info.sides[range].as_deref_mut().expect("it was just made");
+        let mut ties = ties.of_simulated(records.0[0].len());
+        let is_plain = |entity| records.is_simulated(entity) && entity != component;
+        match &info.data {
+            None => values.find(|&(entity, _)| {
+                !is_plain(entity) || {
+                    ties(entity, tie);
+                    side.insert_tag(entity.index());
+                    false
+                }
+            }),
+            Some(ty) => side.insert_values(ty, values, |entity| {
+                is_plain(entity) && {
+                    ties(entity, tie);
+                    true
+                }
+            }),
+        }
+    }
+
+    /// Removes a side-stored id that needs no drop and is not tracked. Returns how many of the entities it
+    /// has served: it stops at one that is not alive, or is local.
+    pub(crate) fn drop_all_beside(&mut self, at: InfoIdx, entities: &[Entity]) -> usize {
+        let info = &mut self.infos[at.0 as usize];
+        let is_plain = info.has(Traits::SIDE_STORED) && !info.is_tracked();
+        let is_plain = is_plain && info.data().is_none_or(|ty| !ty.needs_drop());
+        let range = info.range_for(Entity::NULL);
+        let Some(side) = info.sides[range].as_deref_mut().filter(|_| is_plain) else { return 0 };
+        (info.version, self.version) = (info.version + 1, self.version + 1);
+        let served = entities.iter().take_while(|&&entity| self.records.is_simulated(entity));
+        let fate = &mut Fate::Dropped(&mut self.caught);
+        served.map(|entity| side.remove(entity.index(), fate)).count()
+    }
+
     /// Adds a tag, and returns whether the entity lacked it.
     #[inline(always)]
     pub(crate) fn put_tag(&mut self, entity: Entity, at: InfoIdx) -> Option<bool> {

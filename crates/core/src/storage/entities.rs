@@ -53,6 +53,14 @@ impl Records {
         (record.generation == entity.generation()).then_some(record.at)
     }
 
+    /// Whether it is alive, and not local.
+    #[inline(always)]
+    pub(super) fn is_simulated(&self, entity: Entity) -> bool {
+        self.0[0]
+            .get(entity.index() as usize)
+            .is_some_and(|it| it.generation == entity.generation())
+    }
+
     /// The live entity with this index, or the null entity.
     #[inline]
     pub(crate) fn at_index(&self, index: u32) -> Entity {
@@ -145,6 +153,16 @@ impl Ties {
             Some(ties) => *ties |= bits,
             None => self.extend(entity, bits),
         }
+    }
+
+    /// [`Ties::add`], for simulated entities whose indices are below `end`.
+    #[inline]
+    pub(super) fn of_simulated(&mut self, end: usize) -> impl FnMut(Entity, u32) {
+        if self.0[0].len() < end {
+            self.0[0].resize(end, 0);
+        }
+        let all = &mut self.0[0][..];
+        move |entity, bits| all[entity.index() as usize] |= bits
     }
 
     #[cold]

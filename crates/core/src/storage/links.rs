@@ -99,7 +99,7 @@ impl Links {
     }
 
     /// Walks both rings in step, so it costs no more than the shorter one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find(&self, source: u32, target: u32) -> Option<LinkIdx> {
         let mut incoming = None;
         for link in self.ring(End::Source, source) {

@@ -110,16 +110,18 @@ impl Store {
     }
 
     /// Whether the owner of an id has switched it off.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_off(&self, entity: Entity, place: Place) -> bool {
-        let info = self.info(place.info());
-        info.has(Traits::CAN_TOGGLE)
-            && (self.veil.hides(entity, place)
-                || info.side_for(entity).is_some_and(|side| match place {
-                    Place::Link(_, target) => (side.links.find(entity.index(), target.index()))
-                        .is_some_and(|link| side.links.off.contains(link)),
-                    _ => side.off.contains(entity.index()),
-                }))
+        self.info(place.info()).has(Traits::CAN_TOGGLE) && self.is_toggled_off(entity, place)
+    }
+
+    fn is_toggled_off(&self, entity: Entity, place: Place) -> bool {
+        self.veil.hides(entity, place)
+            || self.info(place.info()).side_for(entity).is_some_and(|side| match place {
+                Place::Link(_, target) => (side.links.find(entity.index(), target.index()))
+                    .is_some_and(|link| side.links.off.contains(link)),
+                _ => side.off.contains(entity.index()),
+            })
     }
 
     /// Whether any holder has switched a table-stored id off.

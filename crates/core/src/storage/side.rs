@@ -1,10 +1,10 @@
 //! What one id stores beside the tables, indexed by entity. Changing it moves no row.
 
-use super::column::{Caught, Fate, Held, Incoming, Values};
+use super::column::{Caught, Fate, Held, Incoming, Typed, Values};
 use super::links::{End, Links};
 use super::types::Type;
-use crate::Result;
 use crate::collections::{Bits, Paged};
+use crate::{Entity, Result};
 
 #[derive(Default)]
 pub(super) struct Side {
@@ -41,6 +41,25 @@ impl Side {
         self.values.get_or_insert_with(|| Values::new(ty.clone())).push(value);
         self.owners.push(index);
         *self.slots.get_mut(index) = self.owners.len() as u32;
+    }
+
+    /// Adds values for as long as their entities are `accepted` and have none. Returns the first that is left.
+    #[inline]
+    pub(super) fn insert_values<C: 'static>(
+        &mut self,
+        ty: &Type,
+        values: &mut impl Iterator<Item = (Entity, C)>,
+        mut accept: impl FnMut(Entity) -> bool,
+    ) -> Option<(Entity, C)> {
+        let stored = self.values.get_or_insert_with(|| Values::new(ty.clone()));
+        for (entity, value) in values {
+            let slot = accept(entity).then(|| self.slots.get_mut(entity.index()));
+            let Some(slot @ 0) = slot else { return Some((entity, value)) };
+            stored.push(Typed(value));
+            self.owners.push(entity.index());
+            *slot = self.owners.len() as u32;
+        }
+        None
     }
 
     /// Returns whether the entity held it.

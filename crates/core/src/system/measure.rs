@@ -151,6 +151,11 @@ impl World {
         self.schedule.meter.totals.as_deref()
     }
 
+    /// Whether each call of an observer needs its span.
+    pub(crate) fn measures_observers(&self) -> bool {
+        cfg!(feature = "tracing") || self.schedule.meter.is_on()
+    }
+
     #[inline(always)]
     pub(crate) fn begin_span(&mut self, work: Work, entity: Entity) -> Span {
         Span {

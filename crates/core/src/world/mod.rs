@@ -1,5 +1,6 @@
 //! The world: the rules of the model, over a store.
 
+mod batch;
 mod bootstrap;
 mod cloning;
 mod config;

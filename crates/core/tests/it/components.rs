@@ -218,3 +218,59 @@ fn a_singleton_outlives_the_observers_of_a_dropped_world() -> Result<()> {
     assert_eq!(seen.take(), [Some(7); 8]);
     Ok(())
 }
+
+#[test]
+fn a_batch_does_what_its_operations_do_one_by_one() -> Result<()> {
+    for (is_observed, seed) in
+        [false, true].into_iter().flat_map(|it| (0..4).map(move |at| (it, at)))
+    {
+        let traces = [false, true].map(|in_batches| {
+            let trace = Log::new();
+            in_each_storage(|world| play_batches(world, (is_observed, in_batches), seed, &trace))
+                .unwrap();
+            trace.take()
+        });
+        assert_eq!(traces[0], traces[1], "seed {seed}");
+    }
+    Ok(())
+}
+
+fn play_batches(
+    world: &mut World,
+    (is_observed, in_batches): (bool, bool),
+    seed: u64,
+    trace: &Log,
+) -> Result<()> {
+    let mut random = crate::support::Random(seed);
+    let mut all = world.spawn_batch((0..12).map(Speed))?.into_owned();
+    all.push(world.spawn_with(&motes_core::Spawn::new().local(), ())?);
+    world.set_enabled(all[0], false)?;
+    if is_observed {
+        let mut log = trace.events("heard");
+        world.observer(motes_core::On::Set, id::<Hull>()).run(move |event| {
+            log(event);
+            let entity = event.entity();
+            if event.value::<Hull>().is_some_and(|hull| hull.0 == 0) {
+                event.commands().despawn(entity);
+            }
+        })?;
+    }
+    for _ in 0..60 {
+        let some: Vec<_> =
+            (0..6).map(|_| (random.pick(&all), Hull(random.below(40) as i32))).collect();
+        let entities: Vec<_> = some.iter().map(|it| it.0).collect();
+        let removed = random.pick(&[id::<Hull>(), id::<Asleep>()]);
+        let outcome = match (random.below(4), in_batches) {
+            (0, true) => world.remove_batch(&entities, removed),
+            (0, false) => entities.iter().try_for_each(|&it| world.remove(it, removed)),
+            (1, true) => world.set_batch(entities.iter().map(|&it| (it, Asleep))),
+            (1, false) => entities.iter().try_for_each(|&it| world.set(it, Asleep)),
+            (_, true) => world.set_batch(some),
+            (_, false) => some.into_iter().try_for_each(|(it, hull)| world.set(it, hull)),
+        };
+        let state: Vec<_> =
+            all.iter().map(|&it| (world.get::<Hull>(it), world.ids(it).len())).collect();
+        trace.push(format!("{outcome:?} {state:?}"));
+    }
+    Ok(())
+}

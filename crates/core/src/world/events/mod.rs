@@ -5,6 +5,7 @@
 
 mod event;
 mod listeners;
+mod lone;
 mod monitor;
 mod signal;
 mod watch;
