@@ -57,7 +57,7 @@ pub trait State: Default + Send + Sync + 'static {
 
     /// The copy that [`State::write`] gave this for. It comes from a file, so check it: nothing in
     /// it may make the module panic later. The world's simulation is still the old one, and must
-    /// stay as it is.
+    /// stay as it is. A state that the save lacks is read from [`Plain::Null`].
     fn read(plain: &Plain, reading: &mut Reading<'_>) -> Result<Self>;
 
     /// Called when a load into an edited level is complete, to bring the state and the entities
@@ -242,18 +242,15 @@ impl Copies {
         let (is_exact, spare, mut all) = (notes.is_none(), &mut Vec::new(), Vec::new());
         let notes = notes.unwrap_or(spare);
         // Reading one state may register another.
-        while let Some(&Entry { name, version: known, new, read, .. }) =
+        while let Some(&Entry { name, version: known, read, .. }) =
             world.persisted.entries.get(all.len())
         {
-            let copy = match saved.remove(name).filter(|state| !state.1.is_null()) {
-                None => Ok(new()),
-                Some((version, _)) if version > known => Err(Error::new(
+            let copy = match saved.remove(name).unwrap_or((known, Plain::Null)) {
+                (version, _) if version > known => Err(Error::new(
                     ErrorKind::Invalid,
                     format!("its version, {version}, is newer than this game's"),
                 )),
-                Some((version, plain)) => {
-                    read(&plain, &mut Reading { world, version, is_exact, notes })
-                }
+                (version, plain) => read(&plain, &mut Reading { world, version, is_exact, notes }),
             };
             all.push((
                 copy.map_err(|error| {

@@ -81,6 +81,7 @@ fn a_script_s_type_is_the_same_in_another_world() {
     });
     first.run_script(&Source::new("b.flecs", "wreck { Depth: {40} }")).unwrap();
     assert!(second.load(&through(&first, ENCODINGS[1])).unwrap().exact);
+    assert_eq!(second.digest(), first.digest());
     let depth = second.get_value(second.lookup("wreck").unwrap(), second.lookup("Depth").unwrap());
     assert_eq!(format!("{:?}", depth.unwrap().member("m").unwrap()), "40.0");
 }

@@ -242,9 +242,14 @@ impl Flat {
         leaf: Leaf,
         test: impl Fn([u8; N]) -> bool,
     ) -> bool {
-        // Without a branch, so that it is vectorised.
-        let any =
-            |bytes: &[u8]| bytes.as_chunks().0.iter().fold(false, |any, &bits| any | test(bits));
+        // Two at a time and without a branch, which is how it is vectorised best.
+        let any = |bytes: &[u8]| {
+            let all = bytes.as_chunks().0;
+            let (low, high) = all.split_at(all.len() / 2);
+            let masks =
+                low.iter().zip(high).map(|(&a, &b)| u32::from(test(a) | test(b)).wrapping_neg());
+            masks.fold(0, |any, mask| any | mask) != 0 || all.last().is_some_and(|&last| test(last))
+        };
         // The other bytes seldom pass for such a scalar, and looking at all is faster than skipping them.
         let is_aligned =
             |run: &Range<usize>| run.start.is_multiple_of(N) && self.width.is_multiple_of(N);
