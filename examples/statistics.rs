@@ -47,7 +47,9 @@ fn main() -> motes::Result<()> {
         println!("{}: {}", alert.severity.name(), alert.message);
     }
 
-    assert!(world.system_stats(planner, Period::Minute).time_spent.max.iter().any(|&it| it >= 0.02));
+    assert!(
+        world.system_stats(planner, Period::Minute).time_spent.max.iter().any(|&it| it >= 0.02)
+    );
     assert_eq!(world.metric_value(speed, tug), Some(10.0));
     assert_eq!(world.alerts_of(tug)[0].message, "tug has no pilot");
     Ok(())

@@ -3,7 +3,7 @@
 use crate::terminal::Outcome;
 use clap::Args;
 use motes::World;
-use motes_remote::Remote;
+use motes::remote::{self, Remote};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 #[derive(Args)]
@@ -38,6 +38,6 @@ impl Server {
         let refuses = self.no_hosted_explorer;
         let remote = if refuses { remote.without_hosted_explorer() } else { remote };
         world.set_clock(motes::system_clock());
-        Ok(motes_remote::serve(world, remote)?)
+        Ok(remote::serve(world, remote)?)
     }
 }

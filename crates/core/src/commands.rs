@@ -6,7 +6,7 @@ use crate::storage::{Allocator, Bundle, Jobs, Store};
 use crate::{AnyId, Component, Entity, ErrorKind, Id, Result, Spawn, Value, World};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicU32, Ordering};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use twox_hash::XxHash3_64;
 
 /// Set in the index of a handle that stands for an entity yet to be spawned.
 const PENDING_BIT: u32 = 1 << 31;
@@ -54,8 +54,10 @@ impl CommandBuffer {
     pub(crate) fn number_all<'a>(buffers: impl Iterator<Item = &'a mut Self>, world: &World) {
         let (time, next) = (&world.schedule.time, world.allocators[0].peek());
         let moment = [time.frame, time.tick, next.to_bits()].map(u64::to_le_bytes);
-        let system = xxh3_64(world.name(world.flush.system).unwrap_or_default().as_bytes());
-        let first = xxh3_64_with_seed(moment.as_flattened(), system) as u32 % FIRST_UNIQUE;
+        let system =
+            XxHash3_64::oneshot(world.name(world.flush.system).unwrap_or_default().as_bytes());
+        let first =
+            XxHash3_64::oneshot_with_seed(system, moment.as_flattened()) as u32 % FIRST_UNIQUE;
         for (number, buffer) in (first..).zip(buffers) {
             buffer.next = Entity::new(PENDING_BIT, number % FIRST_UNIQUE);
         }

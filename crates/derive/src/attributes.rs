@@ -158,7 +158,7 @@ impl MemberOptions {
 
     /// Fails with `message` at the first option that is not among `allowed`.
     pub(crate) fn allow_only(&self, allowed: &[&str], message: &str) -> Result<()> {
-        let other = self.given.iter().find(|given| !allowed.iter().any(|name| given == &name));
+        let other = self.given.iter().find(|&given| !allowed.iter().any(|name| given == name));
         other.map_or(Ok(()), |other| Err(Error::new_spanned(other, message)))
     }
 }

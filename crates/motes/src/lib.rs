@@ -18,6 +18,8 @@ mod manual;
 mod run;
 #[cfg(all(feature = "save", not(target_family = "wasm")))]
 mod save_files;
+#[cfg(all(feature = "remote", not(target_family = "wasm")))]
+mod serve;
 #[cfg(all(feature = "watch", not(target_family = "wasm")))]
 mod watch;
 
@@ -28,16 +30,22 @@ pub use load::LoadScript;
 pub use motes_core::*;
 #[cfg(feature = "reflect")]
 pub use motes_reflect as reflect;
+#[cfg(feature = "remote")]
+pub use motes_remote as remote;
 #[cfg(feature = "save")]
 pub use motes_save as save;
 #[cfg(feature = "script")]
 pub use motes_script as script;
 #[cfg(feature = "shell")]
 pub use motes_shell as shell;
+#[cfg(feature = "stats")]
+pub use motes_stats as stats;
 #[cfg(not(target_family = "wasm"))]
 pub use run::{Pacer, Run, system_clock};
 #[cfg(all(feature = "save", not(target_family = "wasm")))]
 pub use save_files::SaveFiles;
+#[cfg(all(feature = "remote", not(target_family = "wasm")))]
+pub use serve::Serve;
 #[cfg(all(feature = "watch", not(target_family = "wasm")))]
 pub use watch::ScriptWatcher;
 
@@ -55,10 +63,14 @@ pub mod prelude {
     pub use crate::script::Scripts;
     #[cfg(feature = "shell")]
     pub use crate::shell::Sessions;
+    #[cfg(feature = "stats")]
+    pub use crate::stats::Statistics;
     pub use crate::{Added, Changed, Fields, Mut, Removed};
     pub use crate::{
         Cascade, ChildOf, Commands, Component, Disabled, Entity, Has, Id, IsA, On, Prefab, Reflect,
         Rows, Signal, Spawn, Target, Term, Time, Trigger, Up, With, Without, World, builtin, id,
     };
     pub use crate::{Module, Private, Reader, Timer, Writer};
+    #[cfg(all(feature = "remote", not(target_family = "wasm")))]
+    pub use crate::{Serve, remote::Remote};
 }

@@ -34,6 +34,14 @@ mod determinism {}
 #[doc = include_str!("../../../docs/shell.md")]
 mod shell {}
 
+#[cfg(feature = "remote")]
+#[doc = include_str!("../../../docs/remote.md")]
+mod remote {}
+
+#[cfg(feature = "remote")]
+#[doc = include_str!("../../../docs/statistics.md")]
+mod statistics {}
+
 #[doc = include_str!("../../../docs/editing.md")]
 mod editing {}
 

@@ -3,6 +3,7 @@
 //! Names are gone. Entities are handles or slots, members are positions, and `with` blocks, kinds
 //! and pair scopes have become the plain statements that they stand for.
 
+use std::hash::Hasher;
 use std::sync::{Arc, OnceLock};
 
 use motes_core::{Entity, Primitive, Type, Value};
@@ -41,12 +42,12 @@ impl Code {
     /// The same in every process for code whose records fit each other. Layout doesn't count.
     pub(crate) fn fingerprint(&self) -> u64 {
         *self.fingerprint.get_or_init(|| {
-            let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
+            let mut hasher = twox_hash::XxHash3_64::new();
             let text = self.source.code()[self.span.range()].trim_start_matches('\u{feff}');
-            text.split_ascii_whitespace().for_each(|word| hasher.update(word.as_bytes()));
+            text.split_ascii_whitespace().for_each(|word| hasher.write(word.as_bytes()));
             let stmts = self.stmts.iter().map(|stmt| stmt.end << 1 | u32::from(stmt.live));
-            stmts.chain([self.slots]).for_each(|shape| hasher.update(&shape.to_le_bytes()));
-            hasher.digest()
+            stmts.chain([self.slots]).for_each(|shape| hasher.write(&shape.to_le_bytes()));
+            hasher.finish()
         })
     }
 }

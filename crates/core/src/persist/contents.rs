@@ -178,6 +178,6 @@ impl Packed {
 /// What stands for the definition at a path in [`Contents`] and in digests: a local handle made of 60
 /// bits of the path's XXH3 hash.
 pub fn definition_handle(path: &str) -> Entity {
-    let hash = xxhash_rust::xxh3::xxh3_64(path.as_bytes());
-    Entity::new(hash as u32 % LOCAL_BIT | LOCAL_BIT, (hash >> 32) as u32 & MAX_GENERATION)
+    let hash = twox_hash::XxHash3_64::oneshot(path.as_bytes());
+    Entity::new((hash as u32 % LOCAL_BIT) | LOCAL_BIT, (hash >> 32) as u32 & MAX_GENERATION)
 }

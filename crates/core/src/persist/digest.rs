@@ -10,7 +10,7 @@ use crate::storage::types::{Cells, Leaf};
 use crate::storage::{Allocator, InfoIdx, Scene, SideView, TableView};
 use crate::{Entity, Id, Result, Snapshot, Value, ValueRef, World};
 use std::sync::{Arc, PoisonError};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 /// Bytes are gathered and checked in pieces that stay in the fastest cache until they are hashed.
 const PIECE: usize = 16 * 1024;
@@ -33,7 +33,7 @@ enum Part {
 }
 
 fn mix(part: Part, [a, b, c]: [u64; 3]) -> u64 {
-    xxh3_64([part as u64, a, b, c].map(u64::to_le_bytes).as_flattened())
+    XxHash3_64::oneshot([part as u64, a, b, c].map(u64::to_le_bytes).as_flattened())
 }
 
 /// The hashes of the last digest of a world.
@@ -176,8 +176,12 @@ fn slot<T: Default>(all: &mut Vec<T>, at: u32) -> &mut T {
 
 /// Adds a piece to the hash of those before it.
 fn chain(earlier: u64, piece: &[u8]) -> u64 {
-    let hash = twox_hash::XxHash3_64::oneshot(piece);
-    if earlier == 0 { hash } else { xxh3_64([earlier, hash].map(u64::to_le_bytes).as_flattened()) }
+    let hash = XxHash3_64::oneshot(piece);
+    if earlier == 0 {
+        hash
+    } else {
+        XxHash3_64::oneshot([earlier, hash].map(u64::to_le_bytes).as_flattened())
+    }
 }
 
 impl Stream<'_> {

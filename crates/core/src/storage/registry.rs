@@ -3,7 +3,7 @@
 use super::types::Type;
 use super::{Info, InfoIdx, Listened, Place, Store, TableFlags, Ties, Traits};
 use crate::{Entity, Id, builtin};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 impl Store {
     /// The first info that a world makes.
@@ -50,7 +50,7 @@ impl Store {
         let key = if builtin::is_builtin(entity) || !entity.is_local() {
             entity.to_bits().rotate_left(32)
         } else {
-            xxh3_64(self.path(entity).as_bytes()) | 1 << 63
+            XxHash3_64::oneshot(self.path(entity).as_bytes()) | 1 << 63
         };
         let info = self.add_info(Id::of(entity), [key, 0, 0]);
         // The one trait that an entity can have without having an info.

@@ -2,7 +2,7 @@
 
 use super::{InfoIdx, Store, Table, TableFlags, TableIdx, Traits};
 use crate::{Id, builtin};
-use xxhash_rust::xxh3::xxh3_64;
+use twox_hash::XxHash3_64;
 
 /// Edges from here up lead to the tables of copies; those below belong to infos.
 const COPY_EDGES: u32 = u32::MAX - 8;
@@ -242,5 +242,5 @@ impl Store {
 
 /// What an id adds to the key of each table that has it.
 pub(super) fn share_of_key(order: [u64; 3]) -> u64 {
-    xxh3_64(order.map(u64::to_le_bytes).as_flattened())
+    XxHash3_64::oneshot(order.map(u64::to_le_bytes).as_flattened())
 }

@@ -37,8 +37,10 @@ pub(crate) fn for_each_part<P: Send>(
         };
         pool.run(&work);
         work();
-        let panic = first_panic.into_inner().unwrap_or_else(PoisonError::into_inner);
-        return panic.into_iter().for_each(|panic| resume_unwind(panic));
+        match first_panic.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            Some(panic) => resume_unwind(panic),
+            None => return,
+        }
     }
     #[cfg(feature = "threads")]
     if parts.len() > 1 && rayon::current_num_threads() > 1 {

@@ -9,7 +9,9 @@ use std::sync::{Arc, OnceLock};
 
 /// A type that is found on first use, since it may be the one that is being described.
 #[derive(Clone)]
-pub(super) struct Late(Arc<(OnceLock<Type>, Option<fn() -> Type>)>);
+pub(super) struct Late(Arc<(OnceLock<Type>, Option<Describe>)>);
+
+type Describe = fn() -> Type;
 
 impl Late {
     pub(super) fn of<T: Reflect>() -> Self {
