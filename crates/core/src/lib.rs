@@ -26,6 +26,8 @@ pub use builtin::{ChildOf, Disabled, IsA, Prefab};
 pub use commands::{CommandBuffer, Commands};
 pub use entity::Entity;
 pub use error::{Error, ErrorKind, Result};
+#[doc(hidden)]
+pub use fetch::raw;
 pub use fetch::{
     __fields, Added, Cascade, Changed, Fields, Has, Iter, Mut, Of, OnceFn, Outcome, Pair,
     PairTarget, PairTo, ParallelRowFn, Param, ReadOnly, Removed, RowFn, Rows, SharedParam, Slice,

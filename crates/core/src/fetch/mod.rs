@@ -17,6 +17,7 @@ mod lookups;
 mod loops;
 mod observed;
 mod params;
+pub mod raw;
 mod rows;
 mod runner;
 mod signatures;

@@ -230,7 +230,7 @@ impl Column {
 /// # Safety
 /// Both are valid for `size` bytes.
 #[inline(always)]
-unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
+pub(super) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
     // SAFETY: the caller's promise.
     unsafe {
         match size {

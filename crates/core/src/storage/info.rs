@@ -43,9 +43,11 @@ bitflags::bitflags! {
         const MARKER = 1 << 25;
         /// The entity can't be deleted, renamed or moved.
         const PERMANENT = 1 << 26;
+        /// A binding holds addresses of its values: the layout stays, and all count as written.
+        const PINNED = 1 << 30;
 
         /// Not read off the entity's ids.
-        const INTRINSIC = Self::MARKER.bits() | Self::PERMANENT.bits();
+        const INTRINSIC = Self::MARKER.bits() | Self::PERMANENT.bits() | Self::PINNED.bits();
         const SIDE_STORED = Self::SPARSE.bits() | Self::LOCAL.bits();
         /// These decide where values are, and whether there are any.
         const LAYOUT = Self::SIDE_STORED.bits() | Self::PARTITION.bits() | Self::PAIR_IS_TAG.bits();

@@ -17,6 +17,7 @@ mod links;
 mod marks;
 mod names;
 mod naming;
+mod raw;
 mod read;
 mod registry;
 mod relations;

@@ -1,7 +1,7 @@
 //! Knowing which columns and side stores may have been written since a moment, so that a copy of the
 //! store can skip the others. Structural changes show in the versions of tables and infos instead.
 
-use super::{InfoIdx, Place, Store, TableIdx};
+use super::{InfoIdx, Place, Store, TableIdx, Traits};
 use crate::{Entity, Id};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -41,7 +41,8 @@ impl Store {
 
     /// The same, for the values in an id's side stores, those of links included.
     pub(super) fn sides_written(&self, info: InfoIdx) -> u64 {
-        self.info(info).written.get()
+        let info = self.info(info);
+        if info.has(Traits::PINNED) { self.era() } else { info.written.get() }
     }
 
     /// Notes that a value which the entity owns may be written.

@@ -60,6 +60,23 @@ impl World {
         Ok(())
     }
 
+    /// Adds an id, with a value exactly if it has a type, and none of what it would bring along.
+    pub(crate) fn add_alone(&mut self, entity: Entity, id: Id, value: Option<Value>) -> Result<()> {
+        self.check_alive(entity)?;
+        let place = self.resolve(id)?;
+        if self.store.owned(entity, place).is_none() {
+            self.check_addition(entity.into(), id, place)?;
+            self.displace(entity, id, place);
+            self.store.attach(entity, place, value);
+            self.added(entity, id, place, false);
+            id.target()
+                .into_iter()
+                .filter(|_| id.first() == IS_A)
+                .for_each(|it| self.note_base(it));
+        }
+        self.settled(Ok(()))
+    }
+
     /// Announces a lone addition.
     #[inline]
     pub(super) fn added(&mut self, entity: Entity, id: Id, place: Place, is_set: bool) {

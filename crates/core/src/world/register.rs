@@ -236,6 +236,9 @@ impl World {
             None if self.declared_type(entity).is_some_and(Type::is_host) => {
                 refuse(ErrorKind::NameTaken, "another Rust type has that path")
             }
+            None if self.store.traits_of(entity).contains(Traits::PINNED) => {
+                refuse(ErrorKind::Forbidden, "the host language holds its layout")
+            }
             None if crate::builtin::is_builtin(entity) && entity != crate::builtin::IDENTIFIER => {
                 refuse(ErrorKind::Forbidden, "it is built in")
             }

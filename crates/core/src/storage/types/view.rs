@@ -9,7 +9,7 @@ use std::fmt;
 #[derive(Clone, Copy)]
 pub struct ValueRef<'a> {
     pub(super) ty: &'a Type,
-    pub(super) ptr: *const u8,
+    pub(in crate::storage) ptr: *const u8,
 }
 
 /// An exclusive borrow of a value whose type is known at run time. No write through it can make an

@@ -182,6 +182,13 @@ impl World {
             let message = format!("{} is in use, so it takes no more hooks", self.path(subject));
             return Err(Error::new(ErrorKind::Forbidden, message));
         }
+        self.add_late_hook(subject, event, hook);
+        Ok(())
+    }
+
+    /// The same for a live entity that may be in use, so that the hook has missed some events.
+    pub(crate) fn add_late_hook(&mut self, subject: Entity, event: Listened, hook: Callback) {
+        self.store.ensure_info(subject);
         let (channel, _) = Channel::ALL.into_iter().find(|it| it.1 == event).expect("one event");
         let listener = Listener {
             pattern: Id::of(subject),
@@ -193,7 +200,6 @@ impl World {
             searched: None,
         };
         self.listen(channel, listener);
-        Ok(())
     }
 
     pub(super) fn occupy_slot(&mut self, observer: Entity, callback: Callback) -> u32 {
