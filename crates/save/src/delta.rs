@@ -66,7 +66,10 @@ fn origins<T: std::hash::Hash + Eq>(base: &[T], items: &[T]) -> Vec<Option<usize
 fn write_group(base: Option<&Group>, group: &Group, out: &mut Vec<u8>) -> Result<()> {
     binary::write_subject(&group.subject, out);
     let origins = origins(base.map_or(&[][..], |base| &base.entities), &group.entities);
-    write_pieces(&origins, out, |new, out| Ok(binary::write_entities(&group.entities[new], out)))?;
+    write_pieces(&origins, out, |new, out| {
+        binary::write_entities(&group.entities[new], out);
+        Ok(())
+    })?;
     list(out, &group.columns, |out, column| {
         binary::write_heading(&group.subject, column, out);
         let old = base.and_then(|base| base.column(column.id));
@@ -186,7 +189,10 @@ pub(crate) fn between(base: &Contents, base_digest: u64, to: &Contents) -> Resul
         out.extend(base_digest.to_le_bytes());
         let pieces = rest(to)?;
         let origins = origins_of_pieces(&rest(base)?, &pieces);
-        write_pieces(&origins, out, |new, out| Ok(out.blob(&pieces[new].concat())))?;
+        write_pieces(&origins, out, |new, out| {
+            out.blob(&pieces[new].concat());
+            Ok(())
+        })?;
         let place =
             |group: &Group| base.groups.binary_search_by(|it| it.subject.cmp(&group.subject)).ok();
         let origins: Vec<_> = to

@@ -125,11 +125,8 @@ impl Document {
                 return Ok(_ = self.targets.insert(Id::pair(by, source), entities()));
             }
             Subject::Free(at) => {
-                return Ok(self
-                    .pools
-                    .get_mut(at as usize)
-                    .into_iter()
-                    .for_each(|pool| pool.1 = entities()));
+                self.pools.get_mut(at as usize).into_iter().for_each(|pool| pool.1 = entities());
+                return Ok(());
             }
             _ => {}
         }

@@ -5,8 +5,10 @@
 use foldhash::HashMap;
 use motes_core::persist::Plain;
 
+type Parts<'a> = Vec<(Plain, &'a Plain)>;
+
 /// The parts of a record or map by key, and whether it is a map. Null has none, and passes for either.
-fn parts(value: &Plain) -> Option<(Vec<(Plain, &Plain)>, Option<bool>)> {
+fn parts(value: &Plain) -> Option<(Parts<'_>, Option<bool>)> {
     match value {
         Plain::Null => Some((Vec::new(), None)),
         Plain::Record(fields) => Some((

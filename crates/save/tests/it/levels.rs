@@ -254,7 +254,9 @@ fn migrations_run_before_the_matching() {
             world.set_migrations(Migrations::new().then(|save| {
                 let (yard, angry) = (save.find("yard").unwrap(), save.definition("Angry"));
                 save.set(yard, angry, None)?;
-                save.update("Position", |_, it| Ok(*it = (it.to::<f32>()? * 100.0).into()))
+                save.update("Position", |_, it| {
+                    it.to::<f32>().map(|metres| *it = (metres * 100.0).into())
+                })
             }));
         },
     );
