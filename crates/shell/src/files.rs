@@ -31,22 +31,25 @@ pub trait Files: Send {
 #[derive(Default)]
 pub(crate) struct Supplied(pub(crate) Option<Box<dyn Files>>);
 
-/// The files that commands have loaded, as through an edit that adds an `include`.
+/// The files that commands and requests have loaded, as through an edit that adds an `include`.
 #[derive(Default)]
 struct Untrusted(BTreeSet<String>);
 
-/// Runs a command, and remembers the files of the scripts that it brings.
-pub(crate) fn noting_loads<T>(world: &mut World, command: impl FnOnce(&mut World) -> T) -> T {
-    let before: BTreeSet<Entity> = world.owners(id::<Script>()).into_iter().collect();
+fn script_files(world: &World) -> BTreeSet<(Entity, String)> {
+    let with_file = |script| Some((script, world.script_file(script)?.to_owned()));
+    world.owners(id::<Script>()).into_iter().filter_map(with_file).collect()
+}
+
+/// Runs a command or a request, and remembers the files that scripts get by it.
+pub fn noting_loads<T>(world: &mut World, command: impl FnOnce(&mut World) -> T) -> T {
+    let before = script_files(world);
     let result = command(world);
-    for script in world.owners(id::<Script>()).into_iter().filter(|it| !before.contains(it)) {
-        let file = world.script_file(script).map(str::to_owned);
-        world.state_mut::<Untrusted>().0.extend(file);
-    }
+    let brought = script_files(world).into_iter().filter(|file| !before.contains(file));
+    world.state_mut::<Untrusted>().0.extend(brought.map(|(_, file)| file));
     result
 }
 
 /// Whether it was the application that chose a script's file, which may then be anywhere.
-pub(crate) fn is_trusted(world: &World, file: &str) -> bool {
+pub fn is_trusted(world: &World, file: &str) -> bool {
     world.state::<Untrusted>().is_none_or(|untrusted| !untrusted.0.contains(file))
 }

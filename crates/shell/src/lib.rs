@@ -34,6 +34,8 @@ pub use console::{Console, Key, MAX_SCROLLBACK, prompt};
 pub use custom::{Append, Caller, Command};
 pub use edit::MAX_EDIT_GROWTH;
 pub use files::Files;
+#[doc(hidden)]
+pub use files::{is_trusted, noting_loads};
 pub use layout::{Layout, Row, Style};
 pub use line::Reply;
 pub use module::Shell;

@@ -62,8 +62,10 @@ fn route(world: &mut World, method: &str, asked: &Asked<'_>) -> Outcome {
         ("DELETE", "component", _) => component::remove(world, asked),
         ("PUT", "toggle", _) => component::toggle(world, asked),
         ("GET", "query", "") => query::run(world, asked),
-        ("PUT", "script", _) => script::tracking_files(world, |world| script::update(world, asked)),
-        ("GET", "call", _) => script::tracking_files(world, |world| script::call(world, asked)),
+        ("PUT", "script", _) => {
+            motes_shell::noting_loads(world, |world| script::update(world, asked))
+        }
+        ("GET", "call", _) => motes_shell::noting_loads(world, |world| script::call(world, asked)),
         ("PUT", "action", name) => internals::act(world, name),
         ("GET", "tables", "") => Ok(internals::tables(world)),
         ("GET", "components", "") => Ok(internals::components(world)),

@@ -3,44 +3,18 @@
 use crate::Response;
 use crate::request::Asked;
 use crate::response::{Failure, Outcome};
-use motes_core::{Entity, Kind, Primitive, Scalar, Term, Value, World, builtin, id};
+use motes_core::{Entity, Kind, Primitive, Scalar, Value, World};
 use motes_reflect::json;
 use motes_script::{Script, Scripts};
 use motes_shell::Sessions;
 use serde_json::json;
-use std::collections::BTreeSet;
-
-/// The scripts whose files a request has named, through `include` or a command.
-#[derive(Default)]
-struct Foreign(BTreeSet<(Entity, String)>);
-
-fn files(world: &mut World) -> Outcome<BTreeSet<(Entity, String)>> {
-    let hidden_too = [builtin::PREFAB, builtin::DISABLED].map(|it| Term::new(it).optional());
-    let mut scripts = world.query::<Entity>().with(id::<Script>()).terms(hidden_too).build()?;
-    let with_file = |script| Some((script, world.script_file(script)?.to_owned()));
-    Ok(scripts.rows(world)?.iter().filter_map(with_file).collect())
-}
-
-/// Runs a route, and notes the files that scripts got by it, which `save_file` must not write.
-pub(super) fn tracking_files(
-    world: &mut World,
-    route: impl FnOnce(&mut World) -> Outcome,
-) -> Outcome {
-    let before = files(world)?;
-    let outcome = route(world);
-    let after = files(world)?;
-    let Foreign(foreign) = world.state_mut();
-    foreign.retain(|known| after.contains(known));
-    foreign.extend(after.difference(&before).cloned());
-    outcome
-}
 
 pub(super) fn update(world: &mut World, asked: &Asked<'_>) -> Outcome {
     let script = asked.entity(world)?;
     let code = asked.param("code").map_or_else(|| asked.text(), Ok)?;
     let file = world.script_file(script).map(String::from);
     let saved = file.as_deref().filter(|_| asked.is_on("save_file"));
-    saved.map(|file| check_may_save(world, script, file)).transpose()?;
+    saved.map(|file| check_may_save(world, file)).transpose()?;
     let mut reply = json!({});
     if let Some(file) = file.as_deref().filter(|_| asked.is_on("check_file")) {
         reply["changed"] = (!world.read_script(file).is_ok_and(|it| it.code() == code)).into();
@@ -59,11 +33,11 @@ pub(super) fn update(world: &mut World, asked: &Asked<'_>) -> Outcome {
     Ok(Response::json(reply))
 }
 
-fn check_may_save(world: &World, script: Entity, file: &str) -> Outcome<()> {
-    let why = match world.state::<Foreign>() {
-        Some(Foreign(all)) if all.contains(&(script, file.into())) => "the game did not load it",
-        _ if world.shell_files().is_none() => "the game has not been given a way to write files",
-        _ => return Ok(()),
+fn check_may_save(world: &World, file: &str) -> Outcome<()> {
+    let why = match world.shell_files() {
+        _ if !motes_shell::is_trusted(world, file) => "the game did not load it",
+        None => "the game has not been given a way to write files",
+        Some(_) => return Ok(()),
     };
     Err(Failure::new(403, format!("can't write {file}: {why}")))
 }

@@ -12,7 +12,11 @@ struct Disk(Arc<Mutex<BTreeMap<String, String>>>);
 
 impl Files for Disk {
     fn locate(&self, name: &str) -> io::Result<String> {
-        Ok(name.into())
+        if name.starts_with("far") {
+            Err(io::Error::other("it is outside the root"))
+        } else {
+            Ok(name.into())
+        }
     }
 
     fn replace(&self, path: &str, contents: &[u8]) -> io::Result<()> {
@@ -80,6 +84,23 @@ fn only_files_that_the_game_loaded_are_saved() {
     assert_eq!(disk.text("scene.flecs").unwrap(), "a{}");
     assert_eq!(disk.text("other.flecs").unwrap(), "other {}");
     assert_eq!(disk.text("aimed.flecs"), None);
+}
+
+#[test]
+fn the_shell_does_not_save_a_file_outside_its_root_that_a_request_brought() -> Result<()> {
+    let world = &mut scene();
+    let disk = Disk::of(world);
+    disk.replace("far.flecs", b"far {}").unwrap();
+    ok(world, "PUT /entity/fresh");
+    ok(world, "PUT /script/fresh?code=include+far.flecs");
+    let mut scripts = world.owners(motes_core::id::<motes_script::Script>()).into_iter();
+    let far = scripts.find(|&it| world.script_file(it) == Some("far.flecs")).unwrap();
+    world.update_script(far, "near {}")?;
+    let session = world.open_session(&Default::default())?;
+    let reply = world.run_line(session, &format!("script_save #{}", far.index()));
+    assert!(reply.errors.concat().contains("outside the root"), "{:?}", reply.errors);
+    assert_eq!(disk.text("far.flecs").unwrap(), "far {}");
+    Ok(())
 }
 
 #[test]
