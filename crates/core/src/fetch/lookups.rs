@@ -20,7 +20,8 @@ impl<T> Deref for Removed<'_, T> {
 }
 
 impl<T: Component> Sealed for Removed<'_, T> {}
-impl<T: Component> SharedParam for Removed<'_, T> {}
+// SAFETY: it only reads a list of entities.
+unsafe impl<T: Component> SharedParam for Removed<'_, T> {}
 impl<T: Component> ReadParam for Removed<'_, T> {}
 
 impl<T: Component> Param for Removed<'_, T> {
@@ -53,7 +54,8 @@ unsafe impl<K: Key> Send for Indexed<K> {}
 unsafe impl<K: Key> Sync for Indexed<K> {}
 
 impl<K: Key> Sealed for Index<'_, K> {}
-impl<K: Key> SharedParam for Index<'_, K> {}
+// SAFETY: it only reads, and keys are `Sync`.
+unsafe impl<K: Key> SharedParam for Index<'_, K> {}
 impl<K: Key> ReadParam for Index<'_, K> {}
 
 impl<K: Key> Param for Index<'_, K> {
@@ -66,6 +68,7 @@ impl<K: Key> Param for Index<'_, K> {
     }
 
     fn prepare(index: &mut Indexed<K>, world: &World) -> Result<bool> {
+        index.component = world.find_id(id::<K::Component>()).first();
         index.buckets = Arc::as_ptr(&world.buckets::<K>()?);
         Ok(true)
     }

@@ -69,11 +69,19 @@ pub trait Param: Sealed {
 }
 
 /// A [`Param`] that several threads can have at once.
+///
+/// # Safety
+/// Only Motes implements it. No other crate can claim it for a singleton that is written:
+/// ```compile_fail,E0200
+/// # use motes_core::{Component, SharedParam};
+/// # #[derive(Component)] struct Score(i32);
+/// impl SharedParam for &mut Score {}
+/// ```
 #[diagnostic::on_unimplemented(
     message = "a parallel system can't take `{Self}`",
     note = "it may write only its own row; queue other changes, and messages, with `Commands`"
 )]
-pub trait SharedParam: Param {}
+pub unsafe trait SharedParam: Param {}
 
 /// A [`Param`] that changes nothing, which a [run condition](World::run_if) can take.
 #[diagnostic::on_unimplemented(
@@ -132,7 +140,8 @@ pub struct Context<'a> {
 }
 
 impl Sealed for Time {}
-impl SharedParam for Time {}
+// SAFETY: it is a copy.
+unsafe impl SharedParam for Time {}
 impl ReadParam for Time {}
 
 impl Param for Time {
@@ -150,7 +159,8 @@ impl Param for Time {
 }
 
 impl Sealed for Commands<'_> {}
-impl SharedParam for Commands<'_> {}
+// SAFETY: each thread gets its own.
+unsafe impl SharedParam for Commands<'_> {}
 
 impl Param for Commands<'_> {
     type Item<'a> = Commands<'a>;
@@ -171,7 +181,8 @@ impl Param for Commands<'_> {
 }
 
 impl<Q: Fields + 'static> Sealed for Rows<'_, Q> {}
-impl<Q: ReadOnly + 'static> SharedParam for Rows<'_, Q> {}
+// SAFETY: its fields only read.
+unsafe impl<Q: ReadOnly + 'static> SharedParam for Rows<'_, Q> {}
 impl<Q: ReadOnly + 'static> ReadParam for Rows<'_, Q> {}
 
 impl<Q: Fields + 'static> Param for Rows<'_, Q> {
@@ -284,15 +295,18 @@ singleton_param!(&mut T, &'a mut T, writes: true, optional: false, |value| &mut 
 singleton_param!(Option<&T>, Option<&'a T>, writes: false, optional: true, |value| value.as_ref());
 singleton_param!(Option<&mut T>, Option<&'a mut T>, writes: true, optional: true, |value| value.as_mut());
 
-impl<T: Component> SharedParam for &T {}
-impl<T: Component> SharedParam for Option<&T> {}
+// SAFETY: it only reads, and components are `Sync`.
+unsafe impl<T: Component> SharedParam for &T {}
+// SAFETY: as above.
+unsafe impl<T: Component> SharedParam for Option<&T> {}
 impl<T: Component> ReadParam for &T {}
 impl<T: Component> ReadParam for Option<&T> {}
 
 macro_rules! tuple_params {
     ($($param:ident $at:tt)*) => {
         impl<$($param: Param),*> Sealed for ($($param,)*) {}
-        impl<$($param: SharedParam),*> SharedParam for ($($param,)*) {}
+        // SAFETY: each of its parameters can be shared.
+        unsafe impl<$($param: SharedParam),*> SharedParam for ($($param,)*) {}
         impl<$($param: ReadParam),*> ReadParam for ($($param,)*) {}
 
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]

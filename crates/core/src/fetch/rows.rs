@@ -235,6 +235,7 @@ impl World {
         using: impl FnOnce(&mut Self, &mut Query<Q>) -> Result<T>,
     ) -> Result<T> {
         let kept = self.state_mut::<OneOff<Q>>().0.take();
+        let kept = kept.filter(|query| !query.state.tracks_deleted(&self.store));
         let mut query = kept.map_or_else(|| self.query::<Q>().build(), Ok)?;
         let result = using(self, &mut query);
         self.state_mut::<OneOff<Q>>().0 = Some(query);

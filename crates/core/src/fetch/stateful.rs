@@ -123,7 +123,8 @@ fn claim_channel<T: Message>(needs: &mut Needs) {
 }
 
 impl<T: Message> Sealed for Reader<'_, T> {}
-impl<T: Message> SharedParam for Reader<'_, T> {}
+// SAFETY: it only reads, and messages are `Sync`.
+unsafe impl<T: Message> SharedParam for Reader<'_, T> {}
 
 impl<T: Message> Param for Reader<'_, T> {
     type Item<'a> = Reader<'a, T>;

@@ -1,7 +1,7 @@
 //! Finding the entities whose value of a component gives a key.
 
 use crate::storage::{Interest, ReaderKey};
-use crate::{Component, Entity, Result, World};
+use crate::{Component, Entity, Result, World, id};
 use foldhash::fast::RandomState;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -103,9 +103,12 @@ const SPARE_REMOVALS: usize = 1024;
 
 impl<K: Key> Keyed<K> {
     fn catch_up(&mut self, world: &World) {
+        // If the type's module was imported again, it has another entity, of which the readers hear nothing.
+        let component = world.find_id(id::<K::Component>()).first();
         let (store, mut marks) = (&world.store, world.store.marks());
         let removed = marks.reader_mut(&self.removed);
-        let is_whole = self.is_whole && removed.removed.len() < removed.limit;
+        let is_whole =
+            self.is_whole && component == self.component && removed.removed.len() < removed.limit;
         self.work.clear();
         self.work.append(&mut removed.removed);
         let changed = marks.reader_mut(&self.changed);
@@ -121,11 +124,11 @@ impl<K: Key> Keyed<K> {
         if !is_whole {
             buckets.clear();
             keys.clear();
-            self.work = world.owners(self.component);
+            self.work = world.owners(component);
         }
         self.work.sort_unstable();
         for &entity in &self.work {
-            let owned = world.owns(entity, self.component);
+            let owned = world.owns(entity, component);
             let key = owned.then(|| world.get(entity).map(K::of)).flatten();
             if keys.get(&entity) != key.as_ref() {
                 keys.remove(&entity).into_iter().for_each(|old| remove(buckets, old, entity));

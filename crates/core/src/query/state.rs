@@ -114,6 +114,11 @@ impl QueryState {
         self.filters.as_ref().map_or(&[], |filters| &filters.readers)
     }
 
+    /// Whether a filter waits for changes of a component that is gone, as with its module.
+    pub(crate) fn tracks_deleted(&self, store: &Store) -> bool {
+        self.readers().iter().any(|key| !store.is_alive(store.marks().reader(key).component))
+    }
+
     pub(super) fn has_changes(&self, world: &World) -> bool {
         let filters = self.filters.as_ref().filter(|_| self.world == world.serial);
         filters.is_none_or(|filters| filters.may_pass(&world.store))

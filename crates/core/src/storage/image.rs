@@ -138,21 +138,22 @@ impl Image {
 }
 
 impl Store {
-    /// Whether a column may have been written after an era. A type that is neither `Copy` nor
-    /// reflected may change behind a shared reference.
+    /// Whether a column may have been written after an era.
     fn column_may_differ(&self, table: TableIdx, column: usize, era: u64) -> bool {
         let ty = self.table(table).columns[column].1.ty();
-        self.column_written(table, column) > era || !(ty.is_copy() || ty.is_reflected())
+        self.column_written(table, column) > era || ty.may_change_while_shared()
     }
 
     /// The same for a side store, in the epoch in which it was copied.
     fn side_may_differ(&self, then: Option<(InfoIdx, u64)>, era: u64) -> bool {
         then.is_none_or(|(at, version)| {
-            let hides = |ty: &Type| !(ty.is_copy() || ty.is_reflected());
             let info = self.info(at);
             info.version != version
                 || self.sides_written(at) > era
-                || info.data().is_some_and(hides)
+                || info.data().is_some_and(Type::may_change_while_shared)
+                || info.sides[0]
+                    .as_ref()
+                    .is_some_and(|side| side.links.types().any(Type::may_change_while_shared))
         })
     }
 

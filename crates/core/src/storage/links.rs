@@ -208,7 +208,12 @@ impl Links {
     }
 
     pub(super) fn is_flat(&self) -> bool {
-        self.values.iter().flatten().all(|value| value.ty().is_copy())
+        self.types().all(Type::is_copy)
+    }
+
+    /// The type of each link that has a value.
+    pub(super) fn types(&self) -> impl Iterator<Item = &Type> {
+        self.values.iter().flatten().map(Values::ty)
     }
 
     pub(super) fn copy_from(&mut self, other: &Self) -> Result<()> {

@@ -296,7 +296,7 @@ impl Store {
         self.retired_infos.push(at);
     }
 
-    fn retire_storage(&mut self, at: InfoIdx) {
+    pub(super) fn retire_storage(&mut self, at: InfoIdx) {
         self.retire_tables(at);
         let info = self.info_mut(at);
         let (tie, sides) = (info.tie, std::mem::take(&mut info.sides));

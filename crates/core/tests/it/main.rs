@@ -27,5 +27,6 @@ mod relationships;
 mod schedule;
 mod signals;
 mod snapshots;
+mod staleness;
 mod support;
 mod systems;

@@ -90,9 +90,15 @@ impl Store {
             if id != Id::of(entity) || entity.is_null() || entity.is_local() {
                 continue;
             }
-            if self.loses_meaning(entity, image) {
+            if !image.is_alive(entity) {
                 self.retire(info);
-            } else if image.meaning(entity).is_none() {
+                continue;
+            }
+            // Its info stays, with its type and the pairs that it is the target of.
+            if self.loses_meaning(entity, image) {
+                self.retire_storage(info);
+            }
+            if image.meaning(entity).is_none() {
                 self.set_traits(info, image.traits_of(entity), Vec::new(), Entity::NULL);
             }
         }

@@ -1,7 +1,7 @@
 //! What is known about a type.
 
 use super::kind::Shape;
-use super::lifecycle::{Lifecycle, Op};
+use super::lifecycle::{Lifecycle, Op, Parts};
 use super::{Kind, Member, Primitive, Reflect};
 use crate::{Entity, Error, ErrorKind, Result, World};
 use std::alloc::Layout;
@@ -41,6 +41,7 @@ pub(super) struct Descriptor {
     defaultable: OnceLock<bool>,
     has_entities: OnceLock<bool>,
     has_followers: OnceLock<bool>,
+    hides_state: OnceLock<bool>,
 }
 
 impl Descriptor {
@@ -62,6 +63,7 @@ impl Descriptor {
             defaultable: OnceLock::new(),
             has_entities: OnceLock::new(),
             has_followers: OnceLock::new(),
+            hides_state: OnceLock::new(),
         }
     }
 }
@@ -190,6 +192,25 @@ impl Type {
                 .any(Member::follows_copy)
         };
         *self.0.has_followers.get_or_init(|| self.reaches(Self::contents, declares))
+    }
+
+    /// Whether a value can hold a part that reflection can't see into and that is not `Copy`. Such a part
+    /// may be a lock or an atomic, which change behind a shared reference.
+    pub(crate) fn may_change_while_shared(&self) -> bool {
+        let is_hidden = |ty: &Type| {
+            !ty.is_copy() && matches!(ty.0.shape, Shape::Unreflected | Shape::Opaque(_))
+        };
+        *self.0.hides_state.get_or_init(|| self.reaches(Self::all_contents, is_hidden))
+    }
+
+    /// Its contents, with the fields that reflection skips.
+    fn all_contents(&self) -> Vec<&Type> {
+        let fields = match &self.0.lifecycle.parts {
+            Parts::Fields(fields) => &fields[..],
+            _ => &[],
+        };
+        let parts = fields.iter().chain(self.variants().iter().flat_map(|it| &it.parts));
+        parts.map(|part| &part.ty).chain(self.contents()).collect()
     }
 
     /// What values are made of.

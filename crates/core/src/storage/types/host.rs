@@ -4,7 +4,7 @@ use super::descriptor::{Descriptor, short_name};
 use super::kind::Shape;
 use super::lifecycle::{Lifecycle, Op, Part, Parts, clone_as, default_as};
 use super::recipe::maker;
-use super::{Component, Constant, Kind, Member, Primitive, Reflect, Type, Value};
+use super::{Component, Constant, Member, Primitive, Reflect, Type, Value};
 use crate::World;
 use std::alloc::Layout;
 use std::any::TypeId;
@@ -119,8 +119,9 @@ impl<T: 'static> Host<T> {
 
     /// Shows an integer, or a newtype of one, as a set of constants.
     pub fn bitmask(mut self, constants: Vec<Constant>) -> Self {
-        match self.0.shape.kind() {
-            Kind::Primitive(underlying) if underlying.integer_range().is_some() => {
+        // Not by its kind, which a `Box` of an integer has too.
+        match self.0.shape {
+            Shape::Primitive(underlying) if underlying.integer_range().is_some() => {
                 self.0.shape = Shape::Bitmask { underlying, constants: constants.into() };
                 self.0.newtype = None;
             }

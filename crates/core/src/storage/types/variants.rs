@@ -18,7 +18,7 @@ pub struct Variant {
     members: Vec<Member>,
     is_newtype: bool,
     /// All fields, hidden ones too.
-    parts: Vec<Part>,
+    pub(super) parts: Vec<Part>,
 }
 
 impl Variant {
