@@ -1,7 +1,9 @@
 //! What is kept from one call to the next never shows in a result.
 
 use motes_core::builtin::{IS_A, SPARSE};
-use motes_core::{Changed, Component, Entity, Key, Primitive, Reflect, Result, Type, World, id};
+use motes_core::{
+    Changed, Component, Entity, Key, PairTo, Primitive, Reflect, Result, Type, World, id,
+};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 #[derive(Default)]
@@ -124,5 +126,16 @@ fn a_loop_over_changes_follows_a_component_whose_module_is_imported_again() -> R
     let mut count = 0;
     world.each(|_: Changed<Berth>| count += 1)?;
     assert_eq!(count, 1);
+    Ok(())
+}
+
+#[test]
+fn a_field_of_an_unloaded_type_matches_nothing() -> Result<()> {
+    let mut world = World::new();
+    let port = import_port(&mut world)?;
+    let mut berths = world.query::<PairTo<Spare, &Berth>>().build()?;
+    world.spawn(Spare)?;
+    world.unload(port)?;
+    assert_eq!(berths.rows(&world)?.len(), 0);
     Ok(())
 }
