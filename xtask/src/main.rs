@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod c;
 mod ruby;
 mod tools;
 
@@ -17,6 +18,12 @@ struct Task {
 }
 
 const TASKS: &[Task] = &[
+    Task {
+        name: "c",
+        operands: "",
+        makes: "the C headers and libraries, in target/c",
+        run: c::run,
+    },
     Task { name: "ruby", operands: "", makes: "the gem, in target/ruby", run: ruby::gem::run },
     Task { name: "mruby", operands: "", makes: "target/ruby/motes-rb", run: ruby::desktop::run },
     Task {

@@ -1,0 +1,80 @@
+//! `motes.h`: scripts, the shell and saves. These calls return their errors.
+
+mod commands;
+mod saves;
+mod shell;
+
+use crate::fatal::{Call, c_str, c_string};
+use crate::state::{State, enter};
+use motes::{Error, ErrorKind, LoadScript, Result};
+use std::cell::RefCell;
+use std::ffi::{CString, c_char};
+
+/// What C has been given pointers to.
+#[derive(Default)]
+pub(crate) struct Replies {
+    error: Reply,
+    line: Reply,
+    resource_name: Reply,
+    content_type: Reply,
+    resource: RefCell<Vec<u8>>,
+}
+
+#[derive(Default)]
+struct Reply(RefCell<CString>);
+
+impl Reply {
+    fn give(&self, text: &str) -> *const c_char {
+        self.0.replace(c_string(text));
+        self.0.borrow().as_ptr()
+    }
+}
+
+/// Runs a call, and keeps its error for `motes_error`.
+fn attempt<T>(state: &State, run: impl FnOnce() -> Result<T>) -> Option<T> {
+    run().map_err(|error| state.replies.error.give(&error.to_string())).ok()
+}
+
+/// The same, for one that may change any entity.
+fn between_frames<T>(call: Call, state: &State, run: impl FnOnce() -> Result<T>) -> Option<T> {
+    attempt(state, || match state.queue.is_held() {
+        true => Err(invalid(format!("{} can't run where changes are queued", call.0))),
+        false => run(),
+    })
+}
+
+fn invalid(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Invalid, message)
+}
+
+/// # Safety
+/// `text` is null or a C string.
+unsafe fn utf8(call: Call, what: &str, text: *const c_char) -> Result<String> {
+    // SAFETY: the caller's promise.
+    let text = call.required(what, unsafe { c_str(text) });
+    text.to_str().map(String::from).map_err(|_| invalid(format!("{what} {text:?} is not UTF-8")))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn motes_error() -> *const c_char {
+    enter("motes_error").1.replies.error.0.borrow().as_ptr()
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn motes_load_script(path: *const c_char) -> bool {
+    let (call, state, world) = enter("motes_load_script");
+    // SAFETY: the header's terms.
+    let path = unsafe { utf8(call, "the path", path) };
+    between_frames(call, state, || world.load_script(path?)).is_some()
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn motes_lookup(path: *const c_char) -> u64 {
+    let (call, state, world) = enter("motes_lookup");
+    // SAFETY: the header's terms.
+    let path = unsafe { utf8(call, "the path", path) };
+    let find = |path: String| {
+        world.lookup(&path).ok_or_else(|| invalid(format!("no entity has the path `{path}`")))
+    };
+    attempt(state, || find(path?)).unwrap_or_default().to_bits()
+}

@@ -1,0 +1,194 @@
+//! Resources, which are singletons of the world.
+
+use crate::changes::queuing;
+use crate::events::in_hook;
+use crate::fatal::Call;
+use crate::state::{Numbered, State, enter, state};
+use crate::types::{self, StructDesc};
+use motes::raw::Pinned;
+use motes::{Entity, Event, On, Value, World, builtin};
+use std::cell::Cell;
+use std::ffi::{c_char, c_void};
+
+type Hook = Option<unsafe extern "C" fn(*const c_void)>;
+
+#[repr(C)]
+pub struct ResourceDesc {
+    name: *const c_char,
+    size: u64,
+    on_set: Hook,
+    on_remove: Hook,
+    struct_desc: *const StructDesc,
+}
+
+struct Resource {
+    stored: Pinned,
+    on_set: Hook,
+    on_remove: Hook,
+    /// C is making the change, and has called the hook itself.
+    is_unheard: Cell<bool>,
+    /// Its `on_remove` is running.
+    is_leaving: Cell<bool>,
+}
+
+#[derive(Default)]
+pub(crate) struct Resources(Numbered<Resource>);
+
+impl Resource {
+    fn value(&self, world: &mut World) -> Option<*mut c_void> {
+        Some(world.get_raw(self.stored.entity(), self.stored)?.cast())
+    }
+
+    /// The queue must be held.
+    fn run(&self, state: &State, world: &mut World, hook: Hook, value: *const c_void) {
+        // SAFETY: the hook is the game's, for values of this resource.
+        hook.into_iter().for_each(|hook| state.lend(world, || unsafe { hook(value) }));
+    }
+
+    fn run_on_remove(&self, state: &State, world: &mut World) {
+        if let Some(value) = self.value(world).filter(|_| !self.is_leaving.replace(true)) {
+            self.run(state, world, self.on_remove, value);
+            self.is_leaving.set(false);
+        }
+    }
+
+    fn change(
+        &self,
+        state: &State,
+        world: &mut World,
+        change: impl FnOnce(&mut World, Entity) -> motes::Result<()>,
+    ) -> motes::Result<()> {
+        let outer = self.is_unheard.replace(true);
+        let changed = state.events.defining(world, |world| change(world, self.stored.entity()));
+        self.is_unheard.set(outer);
+        changed
+    }
+
+    fn remove(&self, call: Call, state: &State, world: &mut World) {
+        if !self.is_leaving.get() {
+            call.ok(queuing(state, world, |world| {
+                self.run_on_remove(state, world);
+                self.change(state, world, |world, entity| world.remove(entity, entity))
+            }));
+        }
+    }
+}
+
+/// Runs the hooks for what a script, a tool or a load does.
+fn on_event(event: &mut Event<'_>, id: u16) {
+    let (kind, resource) = (event.kind(), state().resources.0.get(id));
+    let Some(resource) = resource.filter(|it| !it.is_unheard.get() && !event.is_replacement())
+    else {
+        return;
+    };
+    in_hook(event, |state, world| match (kind, resource.value(world)) {
+        (On::Set, Some(value)) => resource.run(state, world, resource.on_set, value),
+        (On::Remove, _) => resource.run_on_remove(state, world),
+        _ => {}
+    });
+}
+
+pub(crate) fn remove_all(call: Call, state: &State, world: &mut World) {
+    state.resources.0.iter().rev().for_each(|resource| resource.remove(call, state, world));
+}
+
+/// # Safety
+/// The descriptor's pointers are as the header says.
+unsafe fn register(call: Call, state: &State, world: &mut World, desc: &ResourceDesc) -> u16 {
+    let id = call.next_id("resources", state.resources.0.len());
+    state.events.defining(world, |world| {
+        // SAFETY: the caller's promise.
+        let name = unsafe { types::name_or(desc.name, "Resource", id) };
+        let entity = call.ok(types::spawn(world, Entity::NULL, &name));
+        // Beside the tables, the value stays in place whatever else its entity gets.
+        call.ok([builtin::SINGLETON, builtin::SPARSE]
+            .into_iter()
+            .try_for_each(|it| world.add(entity, it)));
+        // SAFETY: the caller's promise.
+        let stored =
+            unsafe { types::define((call, state, world), entity, desc.size, desc.struct_desc) };
+        let ResourceDesc { on_set, on_remove, .. } = *desc;
+        if on_set.or(on_remove).is_some() {
+            call.ok(world.hook_raw(entity, move |event| on_event(event, id)));
+        }
+        let (is_unheard, is_leaving) = Default::default();
+        state.resources.0.push(Resource { stored, on_set, on_remove, is_unheard, is_leaving });
+    });
+    id
+}
+
+fn find(call: Call, state: &State, id: u16) -> &Resource {
+    state
+        .resources
+        .0
+        .get(id)
+        .unwrap_or_else(|| call.fatal(format_args!("resource {id} is not registered")))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ecs_resource_init(desc: Option<&ResourceDesc>) -> u16 {
+    let (call, state, world) = enter("ecs_resource_init");
+    // SAFETY: the header's terms.
+    unsafe { register(call, state, world, call.required("the descriptor", desc)) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ecs_resource_register(id: *mut u16, desc: Option<&ResourceDesc>) -> u16 {
+    let (call, state, world) = enter("ecs_resource_register");
+    let desc = call.required("the descriptor", desc);
+    // SAFETY: the header's terms.
+    let id = unsafe { state.fill_once(call, id, || register(call, state, world, desc)) };
+    find(call, state, id);
+    id
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ecs_set_resource_rid(id: u16, data: *const c_void) {
+    let (call, state, world) = enter("ecs_set_resource_rid");
+    let resource = find(call, state, id);
+    let copy = |ty| {
+        call.required("the value", (!data.is_null()).then_some(()));
+        // SAFETY: `data` is a value of the resource, as the header asks.
+        unsafe { Value::copied_from(ty, data.cast()) }
+    };
+    let value = world.type_of(resource.stored.entity()).map(copy);
+    call.ok(queuing(state, world, |world| {
+        let incoming = value.as_ref().map_or(std::ptr::null(), |value| value.as_ref().as_ptr());
+        resource.run(state, world, resource.on_set, incoming.cast());
+        resource.change(state, world, |world, entity| match value {
+            Some(value) => world.set_value(entity, entity, value),
+            None => world.add(entity, entity),
+        })
+    }));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ecs_resource_rid(id: u16) -> *mut c_void {
+    let (call, state, world) = enter("ecs_resource_rid");
+    let resource = find(call, state, id);
+    resource.value(world).unwrap_or_else(|| {
+        call.fatal(format_args!(
+            "the resource {} has no value",
+            world.path(resource.stored.entity())
+        ))
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ecs_try_resource_rid(id: u16) -> *mut c_void {
+    let (call, state, world) = enter("ecs_try_resource_rid");
+    find(call, state, id).value(world).unwrap_or_default()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ecs_has_resource_rid(id: u16) -> bool {
+    let (call, state, world) = enter("ecs_has_resource_rid");
+    let entity = find(call, state, id).stored.entity();
+    world.owns(entity, entity)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn ecs_remove_resource_rid(id: u16) {
+    let (call, state, world) = enter("ecs_remove_resource_rid");
+    find(call, state, id).remove(call, state, world);
+}
