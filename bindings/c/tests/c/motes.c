@@ -96,6 +96,21 @@ CASE(saves_bring_the_simulation_back) {
     CHECK(!motes_save("game.motes") && strstr(motes_error(), "Blob"));
 }
 
+CASE(snapshots_see_writes_through_kept_pointers) {
+    ECS_RESOURCE_REGISTER(Round);
+    ecs_set_resource(Round, {0});
+    ecs_entity_t ship = new_with_speed(0), session = motes_open_session();
+    CHECK(motes_run_line(session, "record 3"));
+    Round *round = ecs_get_resource(Round);
+    Speed *speed = ecs_get(ship, Speed);
+    for (int frame = 1; frame <= 12; frame++) {
+        speed->value = round->number = frame;
+        ecs_progress();
+    }
+    CHECK(motes_run_line(session, "rewind 2"));
+    CHECK(ecs_get(ship, Speed)->value == 10 && round->number == 10);
+}
+
 static struct sockaddr_in loopback(uint16_t port) {
     return (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
 }

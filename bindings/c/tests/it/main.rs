@@ -123,6 +123,7 @@ fn the_headers_serve_cpp() {
 #[ignore = "needs valgrind"]
 fn valgrind_finds_no_error_and_no_leak() {
     let mut valgrind = Command::new("valgrind");
+    valgrind.arg(format!("--suppressions={}", source("tests/valgrind.supp").display()));
     valgrind.args(["-q", "--error-exitcode=1", "--leak-check=full"]).arg(&*SHARED).arg("cases");
     succeed(valgrind.current_dir(scratch("valgrind")));
 }
