@@ -1,6 +1,6 @@
 //! `/shell/session`.
 
-use super::{now, script, unknown_route};
+use super::{now, unknown_route};
 use crate::Response;
 use crate::module::limits;
 use crate::request::{Asked, Page};
@@ -31,7 +31,7 @@ pub(super) fn route(world: &mut World, method: &str, asked: &Asked<'_>) -> Outco
         _ => return Err(unknown_route(method, asked)),
     };
     match (method, rest) {
-        ("PUT", []) => script::tracking_files(world, |world| run(world, session, asked)),
+        ("PUT", []) => run(world, session, asked),
         ("DELETE", []) => Ok(world.despawn(session).map(|()| Response::empty())?),
         ("GET", []) => {
             let scope = world.path(world.session_scope(session)?);
