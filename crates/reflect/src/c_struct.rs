@@ -24,23 +24,53 @@ pub fn c_struct(
     layout: Layout,
     named: &dyn Fn(&str) -> Option<Type>,
 ) -> Result<Type> {
-    if fields.len() > MAX_DESCRIPTOR_SIZE {
-        let message = format!("the fields of {name} are over {MAX_DESCRIPTOR_SIZE} bytes");
-        return Err(Error::new(ErrorKind::Limit, message));
-    }
-    let rest = fields.trim_start_matches('\u{feff}');
-    let mut parser = Parser { rest, token: "", named };
-    let ty = parser.whole(name).map_err(|error| {
-        let before = &rest[..rest.len() - parser.rest.len() - parser.token.len()];
-        let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
-        within(format_args!("{name}:{}:{column}", before.matches('\n').count() + 1), &error)
-    })?;
+    let ty = parse(name, fields, Dialect::C, named)?;
     if ty.layout() != layout && (ty.layout().size(), layout.size()) != (0, 0) {
         let show = |it: Layout| format!("size {} and alignment {}", it.size(), it.align());
         let (found, given) = (show(ty.layout()), show(layout));
         return Err(invalid(format!("the fields of {name} give {found}, but it has {given}")));
     }
     Ok(ty)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Dialect {
+    /// What a C compiler has accepted.
+    C,
+    /// That of [`define_struct`](crate::define_struct).
+    Descriptor,
+}
+
+pub(crate) fn parse(
+    name: &str,
+    fields: &str,
+    dialect: Dialect,
+    named: &dyn Fn(&str) -> Option<Type>,
+) -> Result<Type> {
+    if fields.len() > MAX_DESCRIPTOR_SIZE {
+        let message = format!("the fields of {name} are over {MAX_DESCRIPTOR_SIZE} bytes");
+        return Err(Error::new(ErrorKind::Limit, message));
+    }
+    let rest = fields.trim_start_matches('\u{feff}');
+    let mut parser = Parser { rest, token: "", named, dialect, member_start: 0 };
+    parser.whole(name).map_err(|error| {
+        let before = &rest[..rest.len() - parser.unread()];
+        let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
+        let error = match member_name(&rest[rest.len() - parser.member_start..]) {
+            Some(member) if dialect == Dialect::Descriptor => {
+                within(format_args!("in the member `{member}`"), &error)
+            }
+            _ => error,
+        };
+        within(format_args!("{name}:{}:{column}", before.matches('\n').count() + 1), &error)
+    })
+}
+
+/// The last name in the declaration that a text starts with, even if that has a mistake.
+fn member_name(text: &str) -> Option<&str> {
+    let outside_counts = text.split([';', ',', '{', '}']).next()?.split(']');
+    let parts = outside_counts.filter_map(|part| part.split('[').next());
+    parts.flat_map(|part| part.split(|letter| !is_word(letter))).rfind(|word| !word.is_empty())
 }
 
 fn invalid(message: impl Into<String>) -> Error {
@@ -59,6 +89,9 @@ struct Parser<'a> {
     token: &'a str,
     rest: &'a str,
     named: &'a dyn Fn(&str) -> Option<Type>,
+    dialect: Dialect,
+    /// How much was unread where the current member began, or 0.
+    member_start: usize,
 }
 
 fn is_word(letter: char) -> bool {
@@ -81,6 +114,10 @@ impl<'a> Parser<'a> {
         let token;
         (token, self.rest) = rest.split_at(word.max(rest.chars().next().map_or(0, char::len_utf8)));
         std::mem::replace(&mut self.token, token)
+    }
+
+    fn unread(&self) -> usize {
+        self.token.len() + self.rest.len()
     }
 
     fn eat(&mut self, token: &str) -> bool {
@@ -126,16 +163,24 @@ impl<'a> Parser<'a> {
         }
         self.expect("{")?;
         let mut builder = StructBuilder::new(name);
+        let is_descriptor = self.dialect == Dialect::Descriptor;
+        if is_descriptor && self.token == "}" {
+            return Err(self.unexpected("a member's type"));
+        }
         while self.token != "}" {
+            self.member_start = self.unread();
             let base = self.base(depth)?;
-            builder.member(self.declarator(&base)?)?;
+            let counts = if is_descriptor { self.counts()? } else { Vec::new() };
+            builder.member(self.declarator(&base, &counts)?)?;
             while self.eat(",") {
-                builder.member(self.declarator(&base)?)?;
+                self.member_start = self.unread();
+                builder.member(self.declarator(&base, &counts)?)?;
             }
             self.expect(";")?;
         }
         let ty = builder.build()?;
         self.advance();
+        self.member_start = if depth > 0 { self.unread() } else { 0 };
         Ok(ty)
     }
 
@@ -153,6 +198,9 @@ impl<'a> Parser<'a> {
                     "{" => Base::Known(self.body(&format!("flecs.meta.struct<{tag}>"), depth + 1)?),
                     _ => Base::Named(tag),
                 }
+            }
+            "{" if self.dialect == Dialect::Descriptor => {
+                Base::Known(self.body("flecs.meta.struct<>", depth + 1)?)
             }
             word if BASIC.contains(&word) => self.basic()?,
             _ => Base::Named(self.name("a type or `}`")?),
@@ -188,9 +236,12 @@ impl<'a> Parser<'a> {
         Ok(Base::Known(sizes[bytes.ilog2() as usize].ty().clone()))
     }
 
-    /// `*name[2][3]`, or `(*name)(parameters)`.
-    fn declarator(&mut self, base: &Base<'_>) -> Result<Member> {
-        let mut stars = self.stars();
+    /// `*name[2][3]`, or `(*name)(parameters)`. `shared` are the counts that follow the type.
+    fn declarator(&mut self, base: &Base<'_>, shared: &[usize]) -> Result<Member> {
+        let (mut stars, mut inner) = (self.stars(), shared.to_vec());
+        if self.dialect == Dialect::Descriptor {
+            inner.extend(self.counts()?);
+        }
         let is_grouped = self.eat("(");
         if is_grouped {
             self.expect("*")?;
@@ -201,10 +252,11 @@ impl<'a> Parser<'a> {
             (Base::Known(ty), 0) => ty.clone(),
             (Base::Named(name), 0) => self.resolve(name)?,
             (Base::Named("char"), 1) => (self.named)("char*").map_or_else(pointer, Ok)?,
-            _ => pointer()?,
+            _ if self.dialect == Dialect::C => pointer()?,
+            _ => return Err(invalid("only `char *` may be a pointer")),
         };
         let name = self.name("the name of a member")?;
-        for count in self.counts()?.into_iter().rev() {
+        for count in self.counts()?.into_iter().chain(inner).rev() {
             ty = Type::inline_array(&ty, count)?;
         }
         if is_grouped {

@@ -6,6 +6,7 @@ mod c_structs;
 mod common;
 mod conversions;
 mod definitions;
+mod descriptors;
 mod entities;
 mod loading;
 mod round_trips;
