@@ -30,7 +30,7 @@ pub(crate) fn run(options: &Options) -> Result {
         let exports = stage.join("exports");
         fs::write(&exports, format!("{{ global: Init_{name}_native; local: *; }};"))?;
         let mut cc = Platform::Native.cc();
-        cc.args(["-shared", "-s", options.optimisation()]).args(WARNINGS);
+        cc.args(["-shared", "-s", "-fno-plt", options.optimisation()]).args(WARNINGS);
         cc.args(headers.lines().flat_map(|folder| ["-isystem", folder]));
         cc.arg("-isystem").arg(&raylib.headers).arg(binding(&format!("ext/{name}.c")));
         cc.args(objects).args(NATIVE_LINK).args(["-Xlinker", "--version-script", "-Xlinker"]);

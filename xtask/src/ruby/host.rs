@@ -8,8 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// Floats and 64-bit ids are exact only without boxing.
-const DEFINES: [&str; 4] =
-    ["-DMRB_NO_BOXING", "-DMRB_INT64", "-DMRB_UTF8_STRING", "-DMRB_NO_PRESYM"];
+const DEFINES: [&str; 3] = ["-DMRB_NO_BOXING", "-DMRB_INT64", "-DMRB_UTF8_STRING"];
 
 /// The Ruby that the host has built in, in the order that it runs.
 const LIBRARY: [&str; 7] = [
@@ -33,12 +32,13 @@ pub(super) fn link_command(platform: &Platform, options: &Options) -> Result<Com
     fs::write(objects.join("library.h"), library_header()?)?;
     let mut cc = platform.cc();
     cc.current_dir(&objects).args(["-c", "-I.", "-DMOTES_MRUBY", options.optimisation()]);
-    cc.args(WARNINGS).args(DEFINES);
+    cc.args(WARNINGS).args(DEFINES).arg("-isystem").arg(mruby.join("include"));
     cc.arg("-isystem").arg(source.join("include")).arg("-isystem").arg(raylib.headers);
     run(cc.args(["ext/flecs.c", "ext/rl.c", "host/main.c"].map(binding)))?;
 
     let mut link = platform.cc();
-    link.args(files_in(&objects, "o")?).args(raylib.objects).arg(rust).arg(mruby);
+    link.args(files_in(&objects, "o")?).args(raylib.objects).arg(rust);
+    link.arg(mruby.join("lib/libmruby.a"));
     Ok(link)
 }
 
@@ -71,9 +71,7 @@ fn build_mruby(source: &Path, platform: &Platform, options: &Options) -> Result<
         let status = rake.args(["--multitask", "--jobs", &jobs]).stdout(log).status()?;
         if status.success() { Ok(()) } else { Err("mruby did not build".into()) }
     })?;
-    Ok(built
-        .join(if let Platform::Web(_) = platform { "web" } else { "host" })
-        .join("lib/libmruby.a"))
+    Ok(built.join(if let Platform::Web(_) = platform { "web" } else { "host" }))
 }
 
 /// Debian's compiled mruby drops two bits of each Float, so this takes its source package.

@@ -54,15 +54,17 @@ impl Platform {
         let mut cargo = self.command("cargo");
         cargo.arg("build").arg("--manifest-path").arg(binding("Cargo.toml"));
         cargo.arg("--target-dir").arg(&folder);
-        if !options.is_debug {
-            cargo.arg("--release");
-        }
+        let mut profile = options.profile();
         if let Self::Web(_) = self {
-            cargo.args(["--target", WEB_TARGET, "--config", "profile.release.opt-level='s'"]);
+            cargo.args(["--target", WEB_TARGET]);
             folder.push(WEB_TARGET);
+            profile = if options.is_debug { profile } else { "browser" };
+        }
+        if !options.is_debug {
+            cargo.args(["--profile", profile]);
         }
         run(&mut cargo)?;
-        Ok(folder.join(options.profile()).join("libmotes_ruby.a"))
+        Ok(folder.join(profile).join("libmotes_ruby.a"))
     }
 }
 

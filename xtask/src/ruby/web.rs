@@ -19,7 +19,7 @@ const LINK: [&str; 10] = [
     "-sEXIT_RUNTIME",
     "-sUSE_GLFW=3",
     "-sEXPORTED_RUNTIME_METHODS=HEAPF32",
-    "--minify=0",
+    "-Wl,--compress-relocations",
     "--embed-file",
     ".@/game",
 ];
