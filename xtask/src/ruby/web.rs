@@ -19,9 +19,20 @@ const LINK: [&str; 10] = [
     "-sEXIT_RUNTIME",
     "-sUSE_GLFW=3",
     "-sEXPORTED_RUNTIME_METHODS=HEAPF32",
-    "-Wl,--compress-relocations",
+    // `shrink` sorts the functions by their names, and then drops those.
+    "--profiling-funcs",
     "--embed-file",
     ".@/game",
+];
+
+const WASM_FEATURES: [&str; 7] = [
+    "bulk-memory",
+    "exception-handling",
+    "multivalue",
+    "mutable-globals",
+    "nontrapping-float-to-int",
+    "reference-types",
+    "sign-ext",
 ];
 
 pub(crate) fn run(options: &Options) -> Result {
@@ -31,9 +42,29 @@ pub(crate) fn run(options: &Options) -> Result {
     let site = empty_folder(repository("target/ruby/web"))?;
     link.current_dir(files).args(LINK).arg("--pre-js").arg(binding("host/storage.js"));
     tools::run(link.arg("-o").arg(site.join("game.js")))?;
+    if !options.is_debug {
+        shrink(&platform, &site)?;
+    }
     fs::copy(binding("host/index.html"), site.join("index.html"))?;
     println!("{}", site.display());
     Ok(())
+}
+
+/// Sorting puts the copies of each generic function side by side, which gzip makes a tenth smaller.
+fn shrink(platform: &Platform, site: &Path) -> Result {
+    let mut optimiser = platform.command("wasm-opt");
+    optimiser.args(WASM_FEATURES.map(|feature| format!("--enable-{feature}")));
+    optimiser.args([
+        "--duplicate-function-elimination",
+        "--reorder-functions-by-name",
+        "--strip-debug",
+    ]);
+    tools::run(optimiser.current_dir(site).args(["game.wasm", "-o", "game.wasm"]))?;
+
+    let emscripten = tools::output(platform.command("em-config").arg("EMSCRIPTEN_ROOT"))?;
+    let mut minifier = platform.command("node");
+    minifier.arg(Path::new(&emscripten).join("node_modules/.bin/terser"));
+    tools::run(minifier.current_dir(site).args(["game.js", "--mangle", "-o", "game.js"]))
 }
 
 /// Copies what the game's file system starts with into one folder: the game, the Ruby files and
