@@ -27,7 +27,7 @@ pub(crate) enum Command {
         #[command(flatten)]
         server: Server,
     },
-    /// Load scripts and run them at 60 Hz, for `shell --connect` and the Flecs Explorer
+    /// Load scripts and run them at 60 Hz, for the inspector and `shell --connect`
     Serve {
         #[command(flatten)]
         scene: Scene,

@@ -49,6 +49,7 @@ fn execute(command: Command) -> Outcome {
             mark_level(&mut world);
             let mut input = Input::new(Local::running(world)?.watching(watcher))?;
             terminal::print_json(&format!("listening on http://{address}"))?;
+            print_inspector(address);
             input.idle()
         }
         Command::Run { files, steps } => {
@@ -80,6 +81,10 @@ fn mark_level(world: &mut World) {
     _ = motes::save::Saves::mark_level(world);
 }
 
+fn print_inspector(address: std::net::SocketAddr) {
+    terminal::print_note(&format!("  in a browser: http://{address}/inspector/"));
+}
+
 fn demo(mut world: World, threads: Option<u16>, steps: Steps, server: Server) -> Outcome {
     if let Some(count) = threads {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(count.into()).build_global();
@@ -93,9 +98,7 @@ fn demo(mut world: World, threads: Option<u16>, steps: Steps, server: Server) ->
     let address = server.start(&mut world)?;
     terminal::print_message(&format!("listening on http://{address}"));
     terminal::print_note(&format!("  in another terminal: motes shell --connect {address}"));
-    terminal::print_note(&format!(
-        "  in a browser: https://www.flecs.dev/explorer/?host={address}"
-    ));
+    print_inspector(address);
     terminal::print_message(
         "Two fleets are fighting. Try these; `help` has more, and `quit` leaves.",
     );

@@ -68,7 +68,7 @@ impl<'a> Asked<'a> {
         self.param(name).is_none_or(|value| value == "true")
     }
 
-    fn count(&self, name: &str) -> Outcome<Option<usize>> {
+    pub(crate) fn count(&self, name: &str) -> Outcome<Option<usize>> {
         let refusal = |text| Failure::bad(format!("`{name}` is a count from 0 up, not {text:?}"));
         self.param(name).map(|text| text.parse().map_err(|_| refusal(text))).transpose()
     }

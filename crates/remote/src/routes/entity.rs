@@ -33,15 +33,16 @@ pub(super) fn get(world: &mut World, asked: &Asked<'_>) -> Outcome {
         add_member(&mut reply, "matches", queries.collect::<Value>());
     }
     if asked.is_on("alerts") {
-        add_member(&mut reply, "alerts", alerts(world, entity));
+        add_member(&mut reply, "alerts", alerts(world, Some(entity)));
     }
     Ok(Response::json(reply))
 }
 
-/// Those of the entity and of its descendants, so that a parent shows what is wrong below it.
-fn alerts(world: &World, entity: Entity) -> Value {
+/// All, or those of an entity and of its descendants, so that a parent shows what is wrong below it.
+pub(super) fn alerts(world: &World, of: Option<Entity>) -> Value {
     let lineage = |source| std::iter::successors(Some(source), |&it| world.parent(it));
-    let alerts = world.alerts().into_iter().filter(|it| lineage(it.source).any(|it| it == entity));
+    let is_wanted = |source| of.is_none_or(|entity| lineage(source).any(|it| it == entity));
+    let alerts = world.alerts().into_iter().filter(|it| is_wanted(it.source));
     let describe = |it: motes_stats::ActiveAlert| {
         json!({
             "alert": world.path(it.alert),

@@ -4,10 +4,13 @@ mod commands;
 mod component;
 mod entity;
 mod internals;
+mod map;
 mod query;
 mod script;
 mod shell;
 mod stats;
+mod timeline;
+mod tree;
 
 pub(crate) use commands::end_capture;
 
@@ -74,6 +77,12 @@ fn route(world: &mut World, method: &str, asked: &Asked<'_>) -> Outcome {
         ("GET", "stats", "pipeline") => stats::of_pipeline(world, asked),
         ("GET", "commands", "capture") => Ok(commands::capture(world)),
         ("GET", "commands", rest) if rest.starts_with("frame/") => commands::frame(world, rest),
+        ("GET", "alerts", "") => Ok(Response::json(entity::alerts(world, None))),
+        ("GET", "tree", "") => tree::list(world, asked),
+        ("GET", "map", "") => map::get(world, asked),
+        ("GET", "timeline", "") => Ok(timeline::get(world)),
+        ("GET", "timeline", "diff") => timeline::diff(world, asked),
+        ("PUT", "timeline", _) => timeline::act(world, asked),
         (_, "shell", _) => shell::route(world, method, asked),
         _ => Err(unknown_route(method, asked)),
     }

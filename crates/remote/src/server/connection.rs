@@ -1,8 +1,8 @@
 //! Talking to clients. Each connection carries one request, and each of its stages has a deadline.
 
-use super::Remote;
 use super::guard::Guard;
 use super::queue::Queue;
+use super::{Remote, page};
 use crate::Response;
 use crate::response::{Failure, Outcome};
 use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
@@ -108,8 +108,11 @@ async fn handle(
 ) -> hyper::Response<Full<Bytes>> {
     let origin = shared.guard.allowed_origin(request.headers());
     let is_preflight = request.method() == Method::OPTIONS;
+    let file = page::file(request.method(), request.uri().path());
+    // A resource can be any file, and must not run as one of this server's pages.
+    let policy = if file.is_some() { page::POLICY } else { "sandbox" };
     let Response { status, content_type, body } =
-        answer(request, shared).await.unwrap_or_else(Response::from);
+        answer(request, file, shared).await.unwrap_or_else(Response::from);
     let mut reply = hyper::Response::new(Full::from(body));
     *reply.status_mut() = StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     let headers = reply.headers_mut();
@@ -118,9 +121,11 @@ async fn handle(
     let mut add = |name: &'static str, value| headers.insert(name, HeaderValue::from_static(value));
     add("vary", "Origin");
     add("cache-control", "no-store");
-    // A resource can be any file, and must not run as one of this server's pages.
     add("x-content-type-options", "nosniff");
-    add("content-security-policy", "sandbox");
+    add("content-security-policy", policy);
+    if status == 308 {
+        add("location", page::PATH);
+    }
     if status == 401 {
         add("www-authenticate", "Bearer");
     }
@@ -133,9 +138,16 @@ async fn handle(
     reply
 }
 
-async fn answer(request: hyper::Request<Incoming>, shared: &Shared) -> Outcome {
+async fn answer(
+    request: hyper::Request<Incoming>,
+    file: Option<Response>,
+    shared: &Shared,
+) -> Outcome {
     let (head, body) = request.into_parts();
-    shared.guard.check(&head)?;
+    shared.guard.check(&head, file.is_some())?;
+    if let Some(file) = file {
+        return Ok(file);
+    }
     if head.method == Method::OPTIONS {
         return Ok(Response::empty());
     }

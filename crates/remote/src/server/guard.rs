@@ -87,7 +87,12 @@ impl Guard {
     /// The request's origin, if it has one whose pages may read the reply.
     pub(super) fn allowed_origin(&self, headers: &HeaderMap) -> Option<HeaderValue> {
         let origin = Origin::parse(text(headers, ORIGIN)?)?;
-        let is_allowed = self.hosts.contains(&origin.host) || self.origins.contains(&origin);
+        // The inspector has the server's own origin, at whichever address it was reached.
+        let host = text(headers, HOST).filter(|host| self.allows_host(host));
+        let own = host.and_then(|host| Origin::parse(&format!("http://{host}")));
+        let is_allowed = own.as_ref() == Some(&origin)
+            || self.hosts.contains(&origin.host)
+            || self.origins.contains(&origin);
         headers.get(ORIGIN).filter(|_| is_allowed).cloned()
     }
 
@@ -98,7 +103,12 @@ impl Guard {
         self.hosts.contains(&host) || host.trim_matches(['[', ']']).parse().is_ok_and(is_own)
     }
 
-    pub(super) fn check(&self, Parts { method, uri, headers, .. }: &Parts) -> Outcome<()> {
+    /// The inspector's files need no token, and another site may link to them.
+    pub(super) fn check(
+        &self,
+        Parts { method, uri, headers, .. }: &Parts,
+        is_file: bool,
+    ) -> Outcome<()> {
         let forbidden = |what: String, option: &str| {
             Err(Failure::new(403, format!("{what}; the game can allow it with {option}")))
         };
@@ -114,13 +124,13 @@ impl Guard {
             Some(origin) if self.allowed_origin(headers).is_none() => {
                 return forbidden(format!("the origin {origin:?} is not allowed"), option);
             }
-            None if is_foreign && uri.path() != "/" => {
+            None if is_foreign && !is_file && uri.path() != "/" => {
                 return forbidden("another site's page must send its origin".into(), option);
             }
             _ => {}
         }
         // A browser's preflight never has the token, and does nothing.
-        match self.token.as_ref().filter(|_| method != Method::OPTIONS) {
+        match self.token.as_ref().filter(|_| method != Method::OPTIONS && !is_file) {
             Some(token) if !has_token(headers, token) => Err(Failure::new(
                 401,
                 "this game needs its token, as `Authorization: Bearer TOKEN`",

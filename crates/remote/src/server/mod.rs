@@ -3,6 +3,7 @@
 mod connection;
 mod guard;
 mod options;
+mod page;
 mod queue;
 
 pub use options::Remote;

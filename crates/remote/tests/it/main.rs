@@ -3,6 +3,7 @@
 mod entities;
 mod explorer;
 mod guards;
+mod inspector;
 mod load;
 mod queries;
 mod scripts;
