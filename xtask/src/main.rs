@@ -5,6 +5,7 @@
 mod c;
 mod ruby;
 mod tools;
+mod web;
 
 use std::process::ExitCode;
 use tools::{Options, Result};
@@ -32,6 +33,7 @@ const TASKS: &[Task] = &[
         makes: "a Ruby game as a site, in target/ruby/web",
         run: ruby::web::run,
     },
+    Task { name: "web", operands: "", makes: "the playground, in target/web", run: web::run },
 ];
 
 fn main() -> ExitCode {
