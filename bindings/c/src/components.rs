@@ -74,6 +74,11 @@ impl Components {
         self.0.get(id).unwrap_or_else(|| unknown(call, id))
     }
 
+    #[inline(always)]
+    pub(crate) fn stored(&self, id: u16) -> Option<Pinned> {
+        self.0.get(id)?.stored()
+    }
+
     /// One whose id has been checked.
     pub(crate) fn known(&self, id: u16) -> &Component {
         self.0.get(id).expect("components stay registered")

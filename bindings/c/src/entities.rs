@@ -3,7 +3,7 @@
 use crate::changes::{self, Change};
 use crate::components::{Component, Kind};
 use crate::fatal::{Call, c_str};
-use crate::state::{State, enter};
+use crate::state::{State, enter, try_enter};
 use motes::raw::Pinned;
 use motes::{Entity, World, builtin};
 use std::ffi::{CStr, c_char, c_void};
@@ -147,14 +147,16 @@ pub extern "C" fn ecs_try_get_cid(entity: u64, id: u16) -> *mut c_void {
 
 #[inline(always)]
 fn get<const IS_REQUIRED: bool>(name: &'static str, entity: u64, id: u16) -> *mut c_void {
-    let (call, state, world) = enter(name);
-    let stored = state.components.get(call, id).stored();
-    match stored.and_then(|stored| world.get_raw(Entity::from_bits(entity), stored)) {
+    let quickly = |(state, world): (&State, &mut World)| {
+        world.get_raw_quickly(Entity::from_bits(entity), state.components.stored(id)?)
+    };
+    match try_enter().and_then(quickly) {
         Some(value) => value.cast(),
         None => get_slowly(entity, id, name, IS_REQUIRED),
     }
 }
 
+#[cold]
 #[inline(never)]
 fn get_slowly(handle: u64, id: u16, name: &'static str, is_required: bool) -> *mut c_void {
     let (call, state, world) = enter(name);

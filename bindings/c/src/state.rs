@@ -46,12 +46,20 @@ pub(crate) struct State {
 ///
 /// The references last for that call. `ecs_fini` refuses to run inside a callback, so nothing is freed meanwhile.
 #[inline(always)]
+#[allow(clippy::mut_from_ref, reason = "the world is not borrowed from the name")]
 pub(crate) fn enter(name: &'static str) -> (Call, &'static State, &'static mut World) {
     let call = Call(name);
-    let Some(state) = current() else { call.fatal("there is no world; call ecs_init first") };
+    let Some((state, world)) = try_enter() else {
+        call.fatal("there is no world; call ecs_init first")
+    };
+    (call, state, world)
+}
+
+#[inline(always)]
+pub(crate) fn try_enter() -> Option<(&'static State, &'static mut World)> {
     // SAFETY: one thread uses the library. C runs either outside it, or inside `State::lend`, whose caller
     // does not use the world until C returns.
-    (call, state, unsafe { &mut *state.world.get() })
+    current().map(|state| (state, unsafe { &mut *state.world.get() }))
 }
 
 #[inline(always)]

@@ -77,6 +77,12 @@ impl World {
         Some(if id.size == 0 { std::ptr::null_mut() } else { held.cell() })
     }
 
+    /// The usual case of [`World::get_raw`], which makes no call. If it gives none, ask that.
+    #[inline(always)]
+    pub fn get_raw_quickly(&mut self, entity: Entity, id: Pinned) -> Option<*mut u8> {
+        self.store.untracked_cell(entity, id.info)
+    }
+
     /// The values of some consecutive entities of a [batch](Query::batch) whose query has a term for the id.
     #[inline]
     pub fn cells(&mut self, rows: &[Entity], id: Pinned, writes: bool) -> Option<Cells> {

@@ -2,7 +2,7 @@
 
 use super::column::copy_value;
 use super::types::{Type, Value, ValueRef};
-use super::{Incoming, InfoIdx, Place, Store, Traits};
+use super::{Incoming, InfoIdx, Place, Store, TableFlags, Traits};
 use crate::Entity;
 use std::mem::MaybeUninit;
 
@@ -54,6 +54,15 @@ impl Store {
             self.attach(entity, place, value);
         }
         Some(())
+    }
+
+    /// The value in the entity's own row, unless a write to it might have to be noted.
+    #[inline(always)]
+    pub(crate) fn untracked_cell(&self, entity: Entity, info: InfoIdx) -> Option<*mut u8> {
+        let at = self.locate(entity)?;
+        let table =
+            self.tables.get(at.table.0 as usize).filter(|it| !it.is(TableFlags::TRACKED))?;
+        Some(table.column(info)??.cell(at.row as usize))
     }
 
     /// Tells the change filters of a write. Snapshots take every value of a pinned id for written.
