@@ -59,9 +59,15 @@ impl World {
         self.settled(Ok(()))
     }
 
-    /// Deletes all owners of an id, which may have wildcards, as one deletion.
+    /// Deletes all owners of an id, which may have wildcards, as one deletion. A wildcard never takes a
+    /// simulated entity for a `Local` id, or selecting one in a tool would change the simulation.
     pub fn despawn_all(&mut self, id: impl Into<AnyId>) -> Result<()> {
-        self.despawn_each(&self.owners(id))
+        let pattern = id.into().find(self);
+        let mut owners = self.owners_and_ids(pattern);
+        owners.retain(|&(owner, id)| {
+            owner.is_local() || id.first() == pattern.first() || self.is_simulated(owner, id)
+        });
+        self.despawn_each(&owners.into_iter().map(|(owner, _)| owner).collect::<Vec<_>>())
     }
 
     /// Deletes several entities as one deletion: a type may go together with its last holders.

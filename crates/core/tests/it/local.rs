@@ -78,3 +78,19 @@ fn a_restored_name_is_taken_from_a_local_entity() -> Result<()> {
     assert_eq!((world.lookup("ship"), world.name(squatter)), (Some(ship), None));
     Ok(())
 }
+
+#[test]
+fn deleting_by_a_wildcard_spares_the_owners_of_local_pairs() -> Result<()> {
+    #[derive(motes_core::Component)]
+    #[motes(traits(Local))]
+    struct Highlights;
+    let mut world = World::new();
+    let [fan, viewer, idol] = named(&mut world, ["fan", "viewer", "idol"]);
+    world.add(fan, (id::<Likes>(), idol))?;
+    world.add(viewer, (id::<Highlights>(), idol))?;
+    world.despawn_all((motes_core::builtin::WILDCARD, idol))?;
+    assert!(!world.is_alive(fan) && world.is_alive(viewer));
+    world.despawn_all((id::<Highlights>(), motes_core::builtin::WILDCARD))?;
+    assert!(!world.is_alive(viewer));
+    Ok(())
+}

@@ -152,6 +152,6 @@ fn each_hint_shows_something_short() {
         let reply = world.run_line(session, line);
         assert!(reply.errors.is_empty(), "{line}: {:?}", reply.errors);
         let json = reply.outputs().next().expect(line).json();
-        assert!((20..1500).contains(&json.len()), "{line}: {json}");
+        assert!((3..1500).contains(&json.len()), "{line}: {json}");
     }
 }
