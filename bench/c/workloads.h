@@ -36,7 +36,8 @@ int main(int argc, char **argv) {
         }
         TIMED(loop, (double)count * frames, for (int i = 0; i < frames; i++) frame());
         double seen = 0;
-        TIMED(get, count, for (int i = 0; i < count; i++) seen += position_of(shuffled[i])->x);
+        for (int pass = 0; pass < rounds; pass++)
+            TIMED(get, count, for (int i = 0; i < count; i++) seen += position_of(shuffled[i])->x);
         sum += seen;
         TIMED(change, count, {
             for (int i = 0; i < count; i++) add_health(entities[i]);
