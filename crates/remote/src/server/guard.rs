@@ -51,7 +51,7 @@ pub(super) struct Guard {
 }
 
 /// A header's text. One that is there twice, or is not text, passes no check.
-fn text<'a>(headers: &'a HeaderMap, name: impl hyper::header::AsHeaderName) -> Option<&'a str> {
+fn text(headers: &HeaderMap, name: impl hyper::header::AsHeaderName) -> Option<&str> {
     let mut all = headers.get_all(name).into_iter();
     let first = all.next()?.to_str().ok();
     Some(first.filter(|_| all.next().is_none()).unwrap_or(""))
