@@ -32,7 +32,13 @@ fn main() {
 
     println!("| workload | {} |", PEERS.join(" | "));
     println!("|---|{}", "--:|".repeat(PEERS.len()));
-    for row @ (name, _) in ROWS.iter().chain(queries::ROWS).chain(changes::ROWS).chain(messages::ROWS).chain(saves::ROWS).chain(shell::ROWS)
+    for row @ (name, _) in ROWS
+        .iter()
+        .chain(queries::ROWS)
+        .chain(changes::ROWS)
+        .chain(messages::ROWS)
+        .chain(saves::ROWS)
+        .chain(shell::ROWS)
     {
         if filters.is_empty() || filters.iter().any(|part| name.contains(part)) {
             println!("| {name} | {} |", measure(row, seconds).map(cell).join(" | "));

@@ -61,7 +61,9 @@ fn world(n: usize) -> World {
 fn copy(n: usize, work: Work) -> Sample {
     let (mut world, mut snapshot) = (world(n), Snapshot::default());
     let write = match work {
-        Work::Tenth => world.system("Write").each(|(place, _): (&mut Place, With<Awake>)| place.0[0] += 1.0),
+        Work::Tenth => {
+            world.system("Write").each(|(place, _): (&mut Place, With<Awake>)| place.0[0] += 1.0)
+        }
         _ => world.system("Write").each(|(place, pace): (&mut Place, &mut Pace)| {
             place.0[0] += 1.0;
             pace.0[0] += 1.0;

@@ -172,8 +172,13 @@ impl World {
     ) -> Result<Entity> {
         let mut change = std::mem::take(&mut self.scratch.change);
         change.to = to;
-        plan(self, &mut change)?;
-        self.plan_instantiation(&mut change)?;
+        if let Err(error) =
+            plan(self, &mut change).and_then(|()| self.plan_instantiation(&mut change))
+        {
+            // Rust leaks a result that is being returned when a drop panics.
+            drop(change);
+            return Err(error);
+        }
 
         change.to.entity = spawn(self);
         let mut notices = std::mem::take(&mut self.scratch.notices);

@@ -189,7 +189,7 @@ impl World {
     fn spawn_values(
         &mut self,
         how: &Spawn<'_>,
-        values: Vec<crate::Value>,
+        mut values: Vec<crate::Value>,
         reserved: Option<Entity>,
     ) -> Result<Entity> {
         let ids: Vec<Id> = how.ids.iter().map(|id| id.register(self)).collect::<Result<_>>()?;
@@ -198,7 +198,7 @@ impl World {
             if !how.parent.is_null() {
                 world.plan(change, Id::pair(CHILD_OF, how.parent), None)?;
             }
-            world.plan_values(change, values)?;
+            world.plan_values(change, std::mem::take(&mut values))?;
             let base = how.base.map(|base| Id::pair(IS_A, base));
             let mark = (is_local && how.range != Range::Definition).then_some(Id::of(LOCAL));
             let mut ids = base.into_iter().chain(ids).chain(mark);
@@ -219,6 +219,8 @@ impl World {
             entity
         };
         let spawned = self.change_new(Recipient { entity: Entity::NULL, is_local }, plan, spawn);
+        // Rust leaks a result that is being returned when a drop panics.
+        drop(values);
         self.settled(spawned)
     }
 
