@@ -1,7 +1,7 @@
 //! The C API of Motes. `include/siecs.h` and `include/motes.h` document each function, and what it asks of
 //! its pointers.
 //!
-//! C reaches the world through one pointer, in [`state`]. Whoever calls into C lends it the world that
+//! C reaches the world through one pointer, in `state`. Whoever calls into C lends it the world that
 //! they hold, so a call back into the library borrows from that, and never makes a second `&mut World`.
 
 #![allow(unreachable_pub, reason = "the functions are exported to C, not to Rust")]
