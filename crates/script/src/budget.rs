@@ -7,7 +7,7 @@ use motes_syntax::Span;
 
 use crate::fault::{Fault, Outcome};
 
-/// How deep a run may nest. An expression counts 1, a block 2 and a template's instance 8.
+/// The depth that fits a native thread's stack.
 const MAX_RUN_DEPTH: u64 = 1000;
 
 /// About what an entity takes, with its links and its name's entry.
@@ -23,11 +23,14 @@ pub struct Budget {
     pub entities: u64,
     /// Bytes of values and records, counted when they are made.
     pub bytes: u64,
+    /// How deep it may nest: an expression counts 1, a block 2 and a template's instance 8. Lower it for a
+    /// small stack. More than the default, 1,000, counts as that.
+    pub depth: u64,
 }
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { steps: 150_000_000, entities: 3_000_000, bytes: 3 << 29 }
+        Self { steps: 150_000_000, entities: 3_000_000, bytes: 3 << 29, depth: MAX_RUN_DEPTH }
     }
 }
 
@@ -38,6 +41,7 @@ pub(crate) struct Meter {
     entities: AtomicU64,
     bytes: AtomicU64,
     depth: AtomicU64,
+    max_depth: AtomicU64,
     /// How many tables the world had when they were last paid for.
     tables: AtomicU64,
 }
@@ -66,6 +70,7 @@ impl Meter {
         self.steps.store(budget.steps, Relaxed);
         self.entities.store(budget.entities, Relaxed);
         self.bytes.store(budget.bytes, Relaxed);
+        self.max_depth.store(budget.depth.min(MAX_RUN_DEPTH), Relaxed);
     }
 
     pub(crate) fn is_spent(&self) -> bool {
@@ -122,7 +127,7 @@ impl Meter {
         run: impl FnOnce() -> Outcome<T>,
     ) -> Outcome<T> {
         let depth = self.depth.load(Relaxed);
-        if depth + levels > MAX_RUN_DEPTH {
+        if depth + levels > self.max_depth.load(Relaxed) {
             return Err(too_deep(span));
         }
         self.depth.store(depth + levels, Relaxed);

@@ -17,6 +17,22 @@ fn ends_with(code: &str, expected: &str) {
 }
 
 #[test]
+fn a_budget_can_lower_the_depth_but_not_raise_it() {
+    let run = |depth, calls: u32| {
+        let (mut world, mut budget) = (world(), Budget::default());
+        budget.depth = depth;
+        world.set_script_budget(budget);
+        let code = "fn f(n: i32) -> i32 { match n { 0: 0; _: f(n - 1) + 1 } }; Num a(f(N))";
+        let source = Source::new("f", code.replace("(N)", &format!("({calls})")));
+        world.run_script(&source).map(drop).map_err(|error| headline(&error))
+    };
+    assert_eq!((run(100, 10), run(1000, 100)), (Ok(()), Ok(())));
+    for outcome in [run(100, 100), run(u64::MAX, 100_000)] {
+        assert!(outcome.unwrap_err().ends_with("nested too deeply here"));
+    }
+}
+
+#[test]
 fn runaway_scripts_use_up_a_budget() {
     ends_with("for i in 0..2000000000 {}", "budget of steps");
     ends_with(
