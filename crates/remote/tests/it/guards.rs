@@ -59,6 +59,26 @@ fn origins() {
     check(added(), 403, &["Origin: http://a.invalid"], "");
 }
 
+/// The address is on loopback, but is none of the hosts that are always allowed.
+#[test]
+#[cfg(target_os = "linux")]
+fn the_servers_own_origin() {
+    let remote = || Remote::default().address(Ipv4Addr::new(127, 0, 0, 2).into());
+    let own = [
+        "Host: 127.0.0.2:81\nOrigin: http://127.0.0.2:81",
+        "Host: 127.0.0.2\nOrigin: http://127.0.0.2:80",
+    ];
+    check(remote(), 200, &own, "");
+    let others = [
+        "Host: 127.0.0.2:81\nOrigin: http://127.0.0.2:82",
+        "Host: 127.0.0.2:81\nOrigin: https://127.0.0.2:81",
+        "Host: localhost:81\nOrigin: http://127.0.0.2:81",
+    ];
+    check(remote(), 403, &others, "--allow-origin");
+    // A page that has rebound its own name to the server has an origin equal to its host too.
+    check(remote(), 403, &["Host: a.invalid:81\nOrigin: http://a.invalid:81"], "--allow-host");
+}
+
 #[test]
 fn a_preflight_is_checked_but_needs_neither_the_token_nor_a_frame() {
     let game = Game::new(Remote::default().token("s3cret"));
