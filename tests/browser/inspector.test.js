@@ -211,6 +211,36 @@ test("a click on the map selects", async (t) => {
   await shows(page.getByRole("tabpanel"), /2 shown/);
 });
 
+test("a click on the map reveals the entity in the tree, among many siblings and after a search", async (t) => {
+  const code = `struct Position(x: f32, y: f32)
+    fleet { for i in 0..3000 { "wing_{i}" { ship {} } } }
+    fleet.wing_5.ship { Position: {-10, 0} }
+    fleet.wing_2500.ship { Position: {10, 0} }`;
+  const { page } = await visit(t, { code });
+  await shows(page.getByRole("tabpanel"), /2 shown/);
+  const { width, height } = await page.locator("canvas").boundingBox();
+  for (const [across, path] of [[0.06, "fleet.wing_5.ship"], [0.94, "fleet.wing_2500.ship"], [0.06, "fleet.wing_5.ship"]]) {
+    await labelled(page, "Search names").fill("none");
+    await shows(page.getByRole("tree"), /No name/);
+    await page.locator("canvas").click({ position: { x: width * across, y: height / 2 } });
+    await eventually(() => page.locator('.line.cursor[aria-selected="true"][aria-level="3"]').getAttribute("title"), path);
+  }
+});
+
+test("a panel rests in proportion to what it costs the game", async (t) => {
+  const { page } = await visit(t);
+  let asked = 0;
+  await page.route(/\/map\?/, async (route) => {
+    const response = await route.fetch();
+    asked += 1;
+    await route.fulfill({ response, headers: { "server-timing": "game;dur=60000" } });
+  });
+  await eventually(() => asked > 0, true);
+  for (let times = 0; times < 6; times++) await page.waitForResponse(/\/timeline/);
+  // One more if the first reply was also the one that colours.
+  assert.ok(asked <= 2, `${asked}`);
+});
+
 test("markup in names, values and errors stays text", async (t) => {
   const { page, game } = await visit(t);
   const literal = new RegExp(MARKUP.replace(/[()]/g, "\\$&"));

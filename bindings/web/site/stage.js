@@ -27,7 +27,7 @@ export class StagePanel {
     this.#picture.onclick = press;
     this.#picture.onkeydown = (event) => {
       const path = event.key === "Enter" && press(event);
-      if (path) playground.app.select(path);
+      if (path) playground.app.reveal(path);
     };
   }
 

@@ -1,6 +1,6 @@
 // The routes of a game, over any transport, and the loop that keeps a panel fresh.
 
-/** @typedef {{status: number, type: string, bytes: Uint8Array<ArrayBuffer>}} Reply */
+/** @typedef {{status: number, type: string, bytes: Uint8Array<ArrayBuffer>, took?: number}} Reply */
 /** @typedef {(method: string, target: string, body?: string) => Promise<Reply>} Transport */
 /** @typedef {Record<string, string | number | boolean | undefined>} Params */
 
@@ -20,6 +20,9 @@ function parse({ type, bytes }) {
 }
 
 export class Api {
+  /** The milliseconds that the game has spent on these requests, if the transport tells. */
+  spent = 0;
+
   /** @param {Transport} transport */
   constructor(transport) {
     this.transport = transport;
@@ -30,6 +33,7 @@ export class Api {
     const given = Object.entries(params).filter(([, value]) => value !== undefined);
     const query = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
     const reply = await this.transport(method, given.length ? `${route}?${query}` : route, body);
+    this.spent += reply.took ?? 0;
     if (reply.status !== 200) throw new Refusal(reply.status, parse(reply));
     return reply;
   }

@@ -1,6 +1,6 @@
 // The frame around the panels: the connection, the selection, the tabs and the keys.
 
-import { Poller, Refusal } from "./api.js";
+import { Api, Poller, Refusal } from "./api.js";
 import { ChangesPanel } from "./changes.js";
 import { count, h, iconButton, messageOf } from "./dom.js";
 import { EntityPanel } from "./entity.js";
@@ -16,12 +16,20 @@ import { TreePanel } from "./tree.js";
  * @typedef {object} Panel
  * @property {string} title
  * @property {HTMLElement} element
- * @property {() => Promise<number | void>} [refresh] Runs while it shows, and may give the milliseconds until the next time.
+ * @property {(api: Api) => Promise<number | void>} [refresh] Runs while it shows, and may give the least
+ *   milliseconds until the next time. What it asks through `api` counts against its share.
+ * @property {number} [share] The part that it may add to the time of the game's frames.
  * @property {() => void} [reset] Forgets what it knew of a game that has gone.
  */
 
 const PERIOD = 1000;
 const STATUS_PERIOD = 250;
+const TAB_SHARE = 0.02;
+/** However light the game's frames are, a panel gets this part of all time. */
+const LEAST_SHARE = 0.0001;
+/** Nor does it wait longer than this for its share, unless it would take more than {@link MOST_SHARE} of all time. */
+const LONGEST_WAIT = 5000;
+const MOST_SHARE = 0.02;
 
 export class App {
   /** The path of the selected entity. */
@@ -39,7 +47,7 @@ export class App {
   #toastTimer = 0;
 
   /**
-   * @param {import("./api.js").Api} api
+   * @param {Api} api
    * @param {string} place Where the game is.
    * @param {(app: App, usual: Panel[]) => Panel[]} arrange Chooses the tabs.
    */
@@ -81,13 +89,25 @@ export class App {
 
   /** @param {Panel} panel */
   #addPoller(panel) {
-    const job = async () => (this.isConnected && !document.hidden && !panel.element.hidden ? panel.refresh?.() : Infinity);
+    const job = async () => {
+      if (!this.isConnected || document.hidden || panel.element.hidden) return Infinity;
+      const api = new Api(this.api.transport);
+      const wait = (await panel.refresh?.(api)) ?? PERIOD;
+      return Math.max(wait, this.#restAfter(api.spent, panel.share ?? TAB_SHARE));
+    };
     const report = (/** @type {unknown} */ error) => {
       // A lost connection is shown in the header.
       if (error instanceof Refusal) this.report(error);
       else console.warn(error);
     };
     this.#pollers.set(panel, new Poller(job, PERIOD, report));
+  }
+
+  /** How long a panel must rest to keep to its share. @param {number} spent @param {number} share */
+  #restAfter(spent, share) {
+    const { paused, load } = this.timeline.time;
+    const fair = paused ? 0 : spent / Math.max(share * load, LEAST_SHARE);
+    return Math.max(Math.min(fair, LONGEST_WAIT), spent / MOST_SHARE);
   }
 
   async #checkStatus() {
@@ -138,6 +158,13 @@ export class App {
     this.#toastTimer = setTimeout(() => (this.#toast.hidden = true), 8000);
   }
 
+  /** Selects an entity, and opens the tree down to it. @param {string} path A dotted path, or `#12`. */
+  async reveal(path) {
+    await this.select(path);
+    // The entity's panel says so if it is gone.
+    await this.tree.reveal(this.selection).catch(() => {});
+  }
+
   /** @param {string} path A dotted path, `#12`, or nothing. */
   async select(path) {
     [this.selection, this.selectedId] = [path, 0];
@@ -164,7 +191,7 @@ export class App {
   /** @param {MouseEvent} event */
   #followLink({ target }) {
     const path = target instanceof Element && target.closest("[data-entity]")?.getAttribute("data-entity");
-    if (path) this.select(path);
+    if (path) this.reveal(path);
   }
 
   /** @param {KeyboardEvent} event */

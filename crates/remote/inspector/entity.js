@@ -25,6 +25,7 @@ function idLinks(id) {
 
 export class EntityPanel {
   title = "Entity";
+  share = 0.0075;
   element = h("aside", { "aria-label": "Entity" });
   #path = "";
   #head = h("div", { class: "heading" });
@@ -42,11 +43,12 @@ export class EntityPanel {
     });
   }
 
-  async refresh() {
+  /** @param {import("./api.js").Api} api */
+  async refresh(api) {
     const path = this.app.selection;
     if (!path) return this.#say("Select an entity in the tree, on the map or in a table.", Infinity);
     const flags = { entity_id: true, type_info: true, inherited: true, doc: true };
-    const json = await this.app.api.get(`/entity/${urlPath(path)}`, flags).catch((error) => {
+    const json = await api.get(`/entity/${urlPath(path)}`, flags).catch((error) => {
       if (error instanceof Refusal) return error;
       throw error;
     });

@@ -30,7 +30,8 @@ const api = new Api(async (method, target, body) => {
   const isCurrent = secret === sessionStorage.getItem("token");
   if (reply.status === 401 && isCurrent && !login.open) login.showModal();
   const type = reply.headers.get("Content-Type") ?? "";
-  return { status: reply.status, type, bytes: new Uint8Array(await reply.arrayBuffer()) };
+  const took = Number(/game;dur=([\d.]+)/.exec(reply.headers.get("Server-Timing") ?? "")?.[1] ?? 0);
+  return { status: reply.status, type, took, bytes: new Uint8Array(await reply.arrayBuffer()) };
 });
 
 document.body.append(new App(api, location.host).element, login);

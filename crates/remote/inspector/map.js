@@ -3,11 +3,11 @@
 import { lastName } from "./api.js";
 import { brief, count, h, link, morph, offer } from "./dom.js";
 
-/** A reply has two words, and then five for each point: index, x, y, group, and whether it is a part. */
-const [HEAD, POINT] = [2, 5];
-/** The map waits this many times as long as the game took to answer. */
-const THRIFT = 50;
+/** A reply has four words, and then four for each point: index, x, y, and twice its group plus 1 for a part. */
+const [HEAD, POINT] = [4, 4];
 const SHORTEST_WAIT = 50;
+/** For this long, the game may give a point the colour that it had before. */
+const COLOUR_LIFE = 20_000;
 /** How near a click must be, in pixels. */
 const REACH = 12;
 const MAX_GROUPS = 64;
@@ -21,6 +21,7 @@ export class MapPanel {
   /** Until the user moves the view, it holds everything. */
   #isFitting = true;
   #nextListing = 0;
+  #nextColouring = 0;
   /** @type {Map<number, {path: string, color: string}>} */
   #groups = new Map();
   #legend = h("span", { class: "legend gap" });
@@ -48,7 +49,7 @@ export class MapPanel {
 
   reset() {
     this.#groups.clear();
-    this.#nextListing = 0;
+    this.#nextListing = this.#nextColouring = 0;
     this.#isFitting = true;
   }
 
@@ -57,8 +58,8 @@ export class MapPanel {
     this.app.refresh(this);
   }
 
-  async refresh() {
-    const { api } = this.app;
+  /** @param {import("./api.js").Api} api */
+  async refresh(api) {
     if (performance.now() >= this.#nextListing) {
       /** @type {string[]} */
       const paths = await api.get("/map");
@@ -71,25 +72,30 @@ export class MapPanel {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     const view = this.#isFitting ? undefined : [...this.#toWorld(-width / 4, height * 1.25), ...this.#toWorld(width * 1.25, -height / 4)].join();
     const component = this.component.value;
-    const reply = component && (await api.raw("GET", "/map", { component, view }).catch((error) => {
+    const { paused } = this.app.timeline.time;
+    const reuse = !paused && performance.now() < this.#nextColouring;
+    if (!reuse) this.#nextColouring = performance.now() + COLOUR_LIFE;
+    // Colouring anew is rare and dear, and resting for it would make the map stall.
+    const reply = component && (await (reuse || paused ? api : this.app.api).raw("GET", "/map", { component, view, reuse }).catch((error) => {
       this.#nextListing = 0;
       throw error;
     }));
     const { buffer } = reply ? reply.bytes.slice() : new Uint32Array(HEAD);
     [this.#words, this.#floats] = [new Uint32Array(buffer), new Float32Array(buffer)];
-    await this.#learnGroups();
-    const [total, micros] = this.#words;
+    await this.#learnGroups(reuse);
+    const [total, every] = this.#words;
     const shown = (this.#words.length - HEAD) / POINT;
-    this.#count.textContent = shown < total ? `${count(shown)} of ${count(total)}` : `${count(total)} shown`;
+    this.#count.textContent = every > 1 ? `${count(shown)} of about ${count(total)}` : `${count(total)} shown`;
     this.#draw();
-    return Math.max(reply && !this.app.timeline.time.paused ? SHORTEST_WAIT : 500, (micros / 1000) * THRIFT);
+    return reply && !paused ? SHORTEST_WAIT : 500;
   }
 
-  async #learnGroups() {
+  /** @param {boolean} reuse Whether what is known of a group will do. */
+  async #learnGroups(reuse) {
     const present = new Set();
-    for (let at = HEAD; at < this.#words.length && present.size < MAX_GROUPS; at += POINT) present.add(this.#words[at + 3]);
+    for (let at = HEAD; at < this.#words.length && present.size < MAX_GROUPS; at += POINT) present.add(this.#words[at + 3] >>> 1);
     present.delete(0);
-    await Promise.all([...present].filter((id) => !this.#groups.has(id)).map(async (id) => {
+    await Promise.all([...present].filter((id) => !reuse || !this.#groups.has(id)).map(async (id) => {
       const [row] = (await this.app.api.get("/tree", { search: `#${id}` })).rows;
       if (row) this.#groups.set(id, row);
     }));
@@ -139,13 +145,14 @@ export class MapPanel {
     const size = Math.min(10, Math.max(2.5, 200 / Math.sqrt(words.length / POINT)));
     let [group, ring] = [-1, -1];
     for (let at = HEAD; at < words.length; at += POINT) {
-      if (words[at + 3] !== group) {
-        group = words[at + 3];
+      const isPart = words[at + 3] & 1;
+      if (words[at + 3] >>> 1 !== group) {
+        group = words[at + 3] >>> 1;
         pen.fillStyle = accent;
         pen.fillStyle = this.#groups.get(group)?.color ?? accent;
       }
-      const [left, top, side] = [toLeft(floats[at + 1]), toTop(floats[at + 2]), words[at + 4] ? size / 2 : size];
-      pen.globalAlpha = words[at + 4] ? 0.45 : 0.95;
+      const [left, top, side] = [toLeft(floats[at + 1]), toTop(floats[at + 2]), isPart ? size / 2 : size];
+      pen.globalAlpha = isPart ? 0.45 : 0.95;
       if (side < 4) pen.fillRect(left - side / 2, top - side / 2, side, side);
       else pen.fill(circle(left, top, side / 2));
       if (words[at] === this.app.selectedId) ring = at;
@@ -214,11 +221,11 @@ export class MapPanel {
     let id = 0;
     for (let at = HEAD; at < this.#words.length; at += POINT) {
       // A whole wins over the parts that sit on it.
-      const distance = Math.hypot(this.#floats[at + 1] - x, this.#floats[at + 2] - y) * this.#view.scale + 4 * this.#words[at + 4];
+      const distance = Math.hypot(this.#floats[at + 1] - x, this.#floats[at + 2] - y) * this.#view.scale + 4 * (this.#words[at + 3] & 1);
       if (distance < reach) [reach, id] = [distance, this.#words[at]];
     }
     if (!id) return;
-    this.app.select(`#${id}`);
+    this.app.reveal(`#${id}`);
     this.app.selectedId = id;
     this.#draw();
   }

@@ -44,8 +44,9 @@ export class QueryPanel {
     this.app.refresh(this);
   }
 
-  async refresh() {
-    const [expr, offset, start] = [this.input.value, this.#offset, performance.now()];
+  /** @param {import("./api.js").Api} api */
+  async refresh(api) {
+    const [expr, offset] = [this.input.value, this.#offset];
     if (!expr.trim()) {
       this.#showError(expr, "");
       this.#showSpan(0, 0);
@@ -53,11 +54,10 @@ export class QueryPanel {
       return Infinity;
     }
     const flags = { try: true, entity_ids: true, field_info: true };
-    const reply = await this.app.api.get("/query", { expr, offset, limit: PAGE + 1, ...flags });
+    const reply = await api.get("/query", { expr, offset, limit: PAGE + 1, ...flags });
     this.#showError(expr, reply.error ?? "");
     if (!reply.error) this.#showResults(reply, offset);
-    // A costly query must not take much of the game's time.
-    return Math.max(500, 20 * (performance.now() - start));
+    return 500;
   }
 
   /** @param {string} expr @param {string} error */

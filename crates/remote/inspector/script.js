@@ -49,9 +49,9 @@ export class ScriptPanel {
   }
 
   /** All writes happen here, so none overtakes another. */
-  async refresh() {
+  /** @param {import("./api.js").Api} api */
+  async refresh(api) {
     if (this.#open && (this.#isTyped || this.#wantsSave)) await this.#apply();
-    const { api } = this.app;
     const { results } = await api.get("/query", { expr: `[none] ${SCRIPT}, !flecs.core.Component`, fields: false });
     const paths = results.map((/** @type {any} */ { parent, name }) => [parent, name.replace(/[.\\]/g, "\\$&")].filter(Boolean).join("."));
     offer(this.#names, paths.map((/** @type {string} */ path) => [path, path.replace(/\\(.)/gs, "$1")]));

@@ -62,9 +62,10 @@ export class StatsPanel {
     this.element = h("section", { class: "panel" }, h("div", { class: "bar" }, this.period), this.#body);
   }
 
-  async refresh() {
+  /** @param {import("./api.js").Api} api */
+  async refresh(api) {
     const params = { period: this.period.value };
-    const [world, pipeline, raised] = await Promise.all(["/stats/world", "/stats/pipeline", "/alerts"].map((it) => this.app.api.get(it, params)));
+    const [world, pipeline, raised] = await Promise.all(["/stats/world", "/stats/pipeline", "/alerts"].map((it) => api.get(it, params)));
     const latest = (/** @type {string} */ key) => world[key].avg.at(-1);
     const figures = {
       "Frame time": duration(mean(world["performance.frame_time"])),

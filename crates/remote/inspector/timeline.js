@@ -2,14 +2,14 @@
 
 import { count, fill, h, icon, iconButton } from "./dom.js";
 
-/** @typedef {{frame: number, paused: boolean, kept: [number, number] | null, entities: number}} Time */
+/** @typedef {{frame: number, paused: boolean, kept: [number, number] | null, entities: number, load: number}} Time */
 
 /** Five seconds, at 60 Hz. Each is a snapshot of the world. */
 const KEPT_FRAMES = 300;
 
 export class Timeline {
   /** @type {Time} */
-  time = { frame: 0, paused: false, kept: null, entities: 0 };
+  time = { frame: 0, paused: false, kept: null, entities: 0, load: 0 };
   /** @type {number | undefined} The frame that the slider was last dragged to, until the game is there. */
   #wanted;
   /** Counts commands, so that a reading from before one is not shown after it. */

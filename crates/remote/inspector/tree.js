@@ -9,6 +9,7 @@ const MAX_HEIGHT = 8_000_000;
 
 export class TreePanel {
   title = "Entities";
+  share = 0.005;
   #roots = new Branch({});
   #shown = this.#roots;
   #cursor = 0;
@@ -64,13 +65,14 @@ export class TreePanel {
     if (this.#visible().some(({ branch, index }) => !branch.row(index))) this.app.refresh(this);
   }
 
-  async refresh() {
+  /** @param {import("./api.js").Api} api */
+  async refresh(api) {
     const shown = this.#shown;
     const spans = new Map(shown.count ? [] : [[shown, [0, Math.ceil(this.list.clientHeight / LINE)]]]);
     for (const { branch, index } of this.#visible()) spans.set(branch, [spans.get(branch)?.[0] ?? index, index]);
-    await Promise.all([...spans].map(([branch, [first, last]]) => branch.load(this.app.api, first, last)));
+    await Promise.all([...spans].map(([branch, [first, last]]) => branch.load(api, first, last)));
     this.draw();
-    if (this.#visible().some(({ branch, index }) => !branch.row(index))) return 50;
+    if (this.#visible().some(({ branch, index }) => !branch.row(index))) setTimeout(() => this.app.refresh(this), 50);
     // A search is a pass over the world, so it is not repeated unasked.
     return shown.params.search ? Infinity : undefined;
   }
@@ -114,6 +116,28 @@ export class TreePanel {
       line.branch.open.set(row.path, child);
     }
     this.#move();
+  }
+
+  /** Opens an entity's ancestors, and brings its line into view. @param {string} entity */
+  async reveal(entity) {
+    const { api } = this.app;
+    /** @type {{path: string, index: number}[]} */
+    const steps = await api.get("/tree/place", { entity });
+    let [branch, line] = [this.#roots, -1];
+    for (const step of steps) {
+      await branch.load(api, step.index, step.index);
+      if (entity !== this.app.selection) return;
+      line += 1 + branch.linesBefore(step.index);
+      if (step === steps.at(-1)) break;
+      const child = branch.open.get(step.path) ?? new Branch({ parent: step.path });
+      branch.open.set(step.path, Object.assign(child, { index: step.index }));
+      branch = child;
+    }
+    [this.search.value, this.#shown] = ["", this.#roots];
+    this.draw();
+    if (!this.#visible().some(({ number }) => number === line)) this.list.scrollTop = (line * LINE - this.list.clientHeight / 2) / this.#speed;
+    this.#goTo(line);
+    this.app.refresh(this);
   }
 
   #choose() {

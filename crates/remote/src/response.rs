@@ -3,6 +3,7 @@
 use motes_core::Error;
 use serde_json::json;
 use std::borrow::Cow;
+use std::time::Duration;
 
 /// The answer to a [`Request`](crate::Request).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,11 +15,13 @@ pub struct Response {
     pub content_type: Cow<'static, str>,
     /// The body. That of a failure is `{"error": "..."}`.
     pub body: Vec<u8>,
+    /// How long the game's thread took over it, if a server has timed that.
+    pub(crate) took: Option<Duration>,
 }
 
 impl Response {
     pub(crate) fn new(content_type: impl Into<Cow<'static, str>>, body: Vec<u8>) -> Self {
-        Self { status: 200, content_type: content_type.into(), body }
+        Self { status: 200, content_type: content_type.into(), body, took: None }
     }
 
     pub(crate) fn json(json: impl ToString) -> Self {

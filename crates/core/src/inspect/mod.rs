@@ -4,6 +4,7 @@ mod command_log;
 mod queries;
 mod storage;
 
+pub use crate::storage::types::Numbers;
 pub use crate::storage::{MemoryUsage, TableUsage};
 pub use command_log::{CommandKind, LoggedCommand};
 pub use queries::Matched;

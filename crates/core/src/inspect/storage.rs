@@ -1,8 +1,8 @@
 //! Tables, components and memory.
 
-use super::{MemoryUsage, TableUsage};
+use super::{MemoryUsage, Numbers, TableUsage};
 use crate::storage::Listened;
-use crate::{Entity, World, builtin};
+use crate::{AnyId, Entity, World, builtin};
 
 /// One component, tag or relationship, from [`World::components`].
 #[derive(Clone, Debug)]
@@ -32,9 +32,25 @@ impl World {
         self.store.tables().map(|table| self.store.table(table).entities().len()).sum()
     }
 
-    /// The entities that have a name and no parent, by index. It takes a step for each name.
+    /// How many entities have no parent. It takes one step for each table.
+    pub fn root_count(&self) -> usize {
+        self.store.root_count()
+    }
+
+    /// The entities that have a name and no parent, by index. It takes a step for each of them.
     pub fn named_roots(&self) -> impl Iterator<Item = Entity> {
-        self.store.named().filter(|&entity| self.is_alive(entity) && self.parent(entity).is_none())
+        self.store.named_roots().filter(|&entity| self.is_alive(entity))
+    }
+
+    /// One member of a struct that an entity owns or inherits, and of those of the entities after it in its
+    /// table. An id that is not stored in tables gives only the entity's own row.
+    pub fn numbers(
+        &self,
+        from: Entity,
+        id: impl Into<AnyId>,
+        member: usize,
+    ) -> Option<Numbers<'_>> {
+        self.store.numbers(from, self.store.place(id.into().find(self))?, member)
     }
 
     /// How many tables there are, empty ones included.

@@ -1,6 +1,6 @@
 //! Names, and the index from a parent and a name to an entity. It holds no pointers.
 
-use crate::collections::Paged;
+use crate::collections::{Bits, Paged};
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 use std::hash::BuildHasher;
@@ -22,6 +22,8 @@ pub(super) struct Names {
     entries: Paged<Entry>,
     /// Each named entity, with the hash that placed it.
     index: HashTable<(u32, u32)>,
+    /// The named entities that have no parent.
+    pub(super) roots: Bits,
     /// Raised by each change.
     pub(super) version: u64,
 }
@@ -75,6 +77,9 @@ impl Names {
     fn enter(&mut self, entity: u32, entry: Entry) {
         let hash = hash(entry.parent, self.text_of(entry));
         *self.entries.get_mut(entity) = entry;
+        if entry.parent == 0 {
+            self.roots.insert(entity);
+        }
         self.version += 1;
         self.index.insert_unique(spread(hash), (entity, hash), |&(_, hash)| spread(hash));
     }
@@ -83,6 +88,9 @@ impl Names {
         let entry = Some(self.entries.get(entity)).filter(|entry| entry.len != 0)?;
         let hash = spread(hash(entry.parent, self.text_of(entry)));
         self.index.find_entry(hash, |found| found.0 == entity).ok()?.remove();
+        if entry.parent == 0 {
+            self.roots.remove(entity);
+        }
         self.version += 1;
         Some(std::mem::take(self.entries.get_mut(entity)))
     }
@@ -127,6 +135,7 @@ impl Names {
         self.text.clone_from(&other.text);
         (self.garbage, self.version) = (other.garbage, self.version + 1);
         self.entries.copy_from(&other.entries);
+        self.roots.copy_from(&other.roots);
         self.index.clone_from(&other.index);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::column::Column;
 use super::links::End;
-use super::types::ValueMut;
+use super::types::{Numbers, ValueMut};
 use super::{Held, InfoIdx, Location, Place, Store, Table, TableFlags, TableIdx, Ties, Traits};
 use crate::{Entity, Id};
 
@@ -97,6 +97,18 @@ impl Store {
             None if self.inherits(entity, place) => self.in_bases(entity, place),
             None => None,
         }
+    }
+
+    pub(crate) fn numbers(&self, from: Entity, place: Place, member: usize) -> Option<Numbers<'_>> {
+        let ((owner, held), at) = (self.seen(from, place)?, self.locate(from)?);
+        let rows = match place {
+            Place::Table(_) => self.table(at.table).entities().len() - at.row as usize,
+            _ => 1,
+        };
+        let stride = if owner == from { held.ty()?.layout().size() } else { 0 };
+        // SAFETY: a column's values follow one another to the table's last row. With a stride of 0,
+        // or one row, only the value that was found is read.
+        unsafe { Numbers::new(held.value()?, member, (stride, rows)) }
     }
 
     #[inline]

@@ -15,11 +15,19 @@ const SPARSE: usize = 8;
 pub(super) struct KnownRoots(Mutex<Vec<Entity>>);
 
 impl Store {
+    pub(crate) fn root_count(&self) -> usize {
+        let total: usize = self.tables().map(|table| self.table(table).entities().len()).sum();
+        total - self.child_count()
+    }
+
+    fn child_count(&self) -> usize {
+        self.info(Self::HIERARCHY).sides().map(|side| side.links.len()).sum()
+    }
+
     /// In the order of [`Store::entities`].
     pub(crate) fn roots(&self) -> impl Iterator<Item = Entity> {
-        let total: usize = self.tables().map(|table| self.table(table).entities().len()).sum();
-        let children: usize = self.info(Self::HIERARCHY).sides().map(|side| side.links.len()).sum();
-        let count = total - children;
+        let count = self.root_count();
+        let total = count + self.child_count();
         let few = (count <= total / SPARSE).then(|| self.few_roots(count));
         let all = few.is_none().then(|| self.entities()).into_iter().flatten();
         all.filter(|&entity| self.parent(entity).is_null()).chain(few.into_iter().flatten())

@@ -77,9 +77,9 @@ impl Store {
         (values, links * LINK_BYTES)
     }
 
-    /// The entities that have a name, by index.
-    pub(crate) fn named(&self) -> impl Iterator<Item = Entity> {
-        self.names.iter().flat_map(|names| names.iter()).map(|(index, _)| self.at_index(index))
+    /// The entities that have a name and no parent, by index.
+    pub(crate) fn named_roots(&self) -> impl Iterator<Item = Entity> {
+        self.names.iter().flat_map(|names| names.roots.iter()).map(|index| self.at_index(index))
     }
 
     pub(crate) fn memory(&self) -> MemoryUsage {

@@ -16,6 +16,7 @@ mod limits;
 mod local;
 mod monitors;
 mod names;
+mod numbers;
 mod observed_queries;
 mod observers;
 mod panics;

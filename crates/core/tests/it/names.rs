@@ -5,6 +5,27 @@ use motes_core::builtin::{self, CHILD_OF};
 use motes_core::{Entity, ErrorKind, Result, Spawn, World, id};
 
 #[test]
+fn named_roots_follow_names_parents_and_snapshots() -> Result<()> {
+    let mut world = World::new();
+    let [a, b, c, d] = named(&mut world, ["a", "b", "c", "d"]);
+    let check = |world: &World, expected: &[Entity]| {
+        assert!(world.named_roots().filter(|it| !it.is_local()).eq(expected.iter().copied()));
+        assert_eq!(world.root_count(), world.children(Entity::NULL).count());
+    };
+    let before = world.snapshot()?;
+    world.add(b, (CHILD_OF, a))?;
+    world.set_name(c, "")?;
+    world.despawn(d)?;
+    world.spawn(())?;
+    check(&world, &[a]);
+    world.remove(b, (CHILD_OF, a))?;
+    check(&world, &[a, b]);
+    world.restore(&before)?;
+    check(&world, &[a, b, c, d]);
+    Ok(())
+}
+
+#[test]
 fn a_name_is_any_text_and_its_path_finds_it() -> Result<()> {
     let mut world = World::new();
     let [parent] = named(&mut world, ["parent"]);

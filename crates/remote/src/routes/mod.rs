@@ -79,6 +79,7 @@ fn route(world: &mut World, method: &str, asked: &Asked<'_>) -> Outcome {
         ("GET", "commands", rest) if rest.starts_with("frame/") => commands::frame(world, rest),
         ("GET", "alerts", "") => Ok(Response::json(entity::alerts(world, None))),
         ("GET", "tree", "") => tree::list(world, asked),
+        ("GET", "tree", "place") => tree::place(world, asked),
         ("GET", "map", "") => map::get(world, asked),
         ("GET", "timeline", "") => Ok(timeline::get(world)),
         ("GET", "timeline", "diff") => timeline::diff(world, asked),

@@ -3,19 +3,22 @@
 use crate::Response;
 use crate::request::{Asked, Page};
 use crate::response::{Failure, Outcome};
-use motes_core::World;
+use motes_core::{World, builtin};
 use motes_save::{Difference, Saves};
+use motes_stats::WorldSummary;
 use serde_json::json;
 
 const FIRST_PAGE: Page = Page { offset: 0, limit: 200 };
 
 pub(super) fn get(world: &World) -> Response {
     let kept = world.kept_frames().map(|kept| [*kept.start(), *kept.end()]);
+    let summary = world.get::<WorldSummary>(builtin::WORLD);
     Response::json(json!({
         "frame": world.frame_number(),
         "paused": world.is_paused(),
         "kept": kept,
         "entities": world.entity_count(),
+        "load": summary.map_or(0.0, |it| it.frame_time_frame * it.fps),
     }))
 }
 

@@ -111,13 +111,17 @@ async fn handle(
     let file = page::file(request.method(), request.uri().path());
     // A resource can be any file, and must not run as one of this server's pages.
     let policy = if file.is_some() { page::POLICY } else { "sandbox" };
-    let Response { status, content_type, body } =
+    let Response { status, content_type, body, took } =
         answer(request, file, shared).await.unwrap_or_else(Response::from);
     let mut reply = hyper::Response::new(Full::from(body));
     *reply.status_mut() = StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     let headers = reply.headers_mut();
     headers.extend(HeaderValue::from_str(&content_type).ok().map(|it| (header::CONTENT_TYPE, it)));
     headers.extend(origin.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)));
+    let timing = took.map(|took| format!("game;dur={:.3}", took.as_secs_f64() * 1e3));
+    if let Some(timing) = timing.and_then(|it| HeaderValue::try_from(it).ok()) {
+        headers.insert("server-timing", timing);
+    }
     let mut add = |name: &'static str, value| headers.insert(name, HeaderValue::from_static(value));
     add("vary", "Origin");
     add("cache-control", "no-store");

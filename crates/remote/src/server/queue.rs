@@ -57,8 +57,10 @@ impl Queue {
             }
             let Some(Waiting { head, body, reply, .. }) = self.lock().pop_front() else { return };
             let target = head.uri.path_and_query().map_or("/", |it| it.as_str());
+            let begun = Instant::now();
+            let response = respond(world, &Request::new(head.method.as_str(), target).body(&body));
             // The client may have left, and what it asked for counts all the same.
-            _ = reply.send(respond(world, &Request::new(head.method.as_str(), target).body(&body)));
+            _ = reply.send(Response { took: Some(begun.elapsed()), ..response });
         }
     }
 }

@@ -14,6 +14,7 @@ mod map;
 #[cfg(any(feature = "glam", feature = "mint"))]
 mod math;
 mod member;
+mod numbers;
 mod opaque;
 mod recipe;
 mod scalar;
@@ -32,6 +33,7 @@ pub use descriptor::Type;
 pub(crate) use flat::{Cells, Flat, Leaf};
 pub use kind::{Constant, Kind, Primitive};
 pub use member::{Member, RangeKind};
+pub use numbers::Numbers;
 pub use scalar::Scalar;
 pub use text::Text;
 pub use traits::{Component, Reflect};
