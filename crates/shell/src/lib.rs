@@ -30,7 +30,7 @@ mod resource;
 mod session;
 
 pub use complete::{Candidate, Completions, MAX_CANDIDATES, is_complete};
-pub use console::{Console, Key, MAX_SCROLLBACK, prompt};
+pub use console::{Console, Key, MAX_SCROLLBACK, Screen, prompt};
 pub use custom::{Append, Caller, Command};
 pub use edit::MAX_EDIT_GROWTH;
 pub use files::Files;

@@ -5,6 +5,7 @@ mod views;
 
 use motes_syntax::printable;
 use std::fmt;
+use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 /// How results are laid out for a person to read.
@@ -82,12 +83,29 @@ impl Row {
         Self::default().padded(columns)
     }
 
-    fn padded(self, to: usize) -> Self {
+    pub(crate) fn padded(self, to: usize) -> Self {
         let spaces = " ".repeat(to.saturating_sub(self.width()));
         self.with(Style::Plain, &spaces)
     }
 
-    fn width(&self) -> usize {
+    /// The row, broken wherever it reaches a width. There is at least one part.
+    pub(crate) fn wrapped(&self, width: usize) -> Vec<Self> {
+        let (mut rows, mut row, mut used) = (Vec::new(), Self::default(), 0);
+        for (style, text) in self.spans() {
+            for grapheme in text.graphemes(true) {
+                if used > 0 && used + grapheme.width() > width {
+                    rows.push(std::mem::take(&mut row));
+                    used = 0;
+                }
+                row.push(style, grapheme);
+                used += grapheme.width();
+            }
+        }
+        rows.push(row);
+        rows
+    }
+
+    pub(crate) fn width(&self) -> usize {
         self.spans().map(|(_, text)| text.width()).sum()
     }
 

@@ -20,6 +20,13 @@ impl Screen {
         format!("{before}|{after}")
     }
 
+    /// The rows of a screen, with `|` between them, and its cursor.
+    fn shown(&mut self, height: usize) -> (String, (usize, usize)) {
+        let screen = self.1.screen(&self.0, height);
+        let rows: Vec<_> = screen.rows.iter().map(ToString::to_string).collect();
+        (rows.join("|"), screen.cursor)
+    }
+
     fn rows(&self) -> Vec<String> {
         self.1.scrollback().map(ToString::to_string).collect()
     }
@@ -131,4 +138,50 @@ fn help_trees_and_code_read_as_text() {
         "... 14 more, 16 in all",
     ];
     assert_eq!(screen.rows()[1..], rows);
+}
+
+#[test]
+fn the_screen_wraps_scrolls_and_follows_the_cursor() {
+    let mut screen = Screen::new();
+    screen.1.layout.width = 6;
+    assert_eq!(screen.shown(3), ("||$ ".into(), (2, 2)));
+    screen.1.print(Style::Note, "one\nabcde港口\ntwo");
+    assert_eq!(screen.shown(3).0, "港口|two|$ ");
+    screen.1.scroll(isize::MAX);
+    assert_eq!(screen.shown(3).0, "one|abcde|$ ");
+    screen.1.scroll(-1);
+    assert_eq!(screen.shown(3).0, "abcde|港口|$ ");
+    screen.edit("abcd", &[PageDown]);
+    assert_eq!(screen.shown(3), ("two|$ abcd|".into(), (2, 0)));
+    screen.edit("efghijk", &[]);
+    assert_eq!(screen.shown(2), ("efghij|k".into(), (1, 1)));
+    screen.edit("", &[Home]);
+    assert_eq!(screen.shown(2), ("$ abcd|efghij".into(), (0, 2)));
+    screen.1.layout.width = 0;
+    assert_eq!(screen.shown(0), ("a".into(), (0, 0)));
+}
+
+#[test]
+fn the_screen_shows_the_page_of_candidates_with_the_selected_one() {
+    let mut screen = Screen::new();
+    screen.edit("new zz1; new zz2; new zz3", &[Enter]);
+    screen.1.layout.width = 12;
+    screen.edit("cat zz", &[Tab]);
+    assert!(screen.shown(3).0.ends_with("|zz1  zz2|$ cat zz"));
+    screen.edit("", &[Tab, Tab, Tab]);
+    assert!(screen.shown(3).0.contains("|zz3|$ cat zz3"));
+}
+
+#[test]
+fn an_error_in_every_frame_is_shown_once() {
+    let mut screen = Screen::new();
+    screen.1.catch_errors(&mut screen.0);
+    let leak = || Err(motes_core::Error::new(motes_core::ErrorKind::Other, "a leak"));
+    screen.0.system("Pump").run(leak).unwrap();
+    for line in ["", "", " ", ""] {
+        screen.edit(line, if line.is_empty() { &[] } else { &[Enter] });
+        screen.0.progress(0.1);
+        assert_eq!(screen.1.take_errors().len(), 1);
+    }
+    assert_eq!(screen.rows(), ["Pump: a leak", "$  ", "Pump: a leak"]);
 }

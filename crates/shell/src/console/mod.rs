@@ -1,14 +1,24 @@
 //! A game's drop-down console, all but its drawing.
 
-use crate::{Completions, Layout, Reply, Row, SessionOptions, Sessions, Style, is_complete};
-use motes_core::{Entity, Result, World};
+mod screen;
+
+pub use screen::Screen;
+
+use crate::{
+    Completions, Layout, Output, Reply, Resource, Row, SessionOptions, Sessions, Style, is_complete,
+};
+use motes_core::{Entity, Error, Result, World};
 use motes_syntax::printable;
 use std::borrow::Cow;
 use std::collections::VecDeque;
+use std::sync::mpsc::{self, Receiver};
 use unicode_segmentation::UnicodeSegmentation;
 
 /// How many rows a console's scrollback keeps, and how many lines its history.
 pub const MAX_SCROLLBACK: usize = 2000;
+
+/// How many errors wait for [`Console::take_errors`].
+const MAX_WAITING_ERRORS: usize = 100;
 
 /// The prompt for a scope's path: `game$ `, or `$ ` at the root.
 pub fn prompt(scope: &str) -> String {
@@ -45,6 +55,13 @@ pub struct Console {
     menu: Completions,
     selected: Option<usize>,
     scrollback: VecDeque<Row>,
+    /// How many wrapped rows of the scrollback are below the screen.
+    scrolled: usize,
+    /// That of the last screen.
+    height: usize,
+    errors: Option<Receiver<Error>>,
+    /// The errors at the end of the scrollback, which are not shown twice.
+    last_errors: Vec<Error>,
 }
 
 /// A key that edits or runs a [`Console`]'s line.
@@ -79,6 +96,10 @@ pub enum Key {
     Delete,
     /// Drops the line.
     Cancel,
+    /// Scrolls back by half a [screen](Console::screen).
+    PageUp,
+    /// Scrolls forward as far.
+    PageDown,
 }
 
 impl Console {
@@ -94,6 +115,10 @@ impl Console {
             menu: Completions::default(),
             selected: None,
             scrollback: VecDeque::new(),
+            scrolled: 0,
+            height: 1,
+            errors: None,
+            last_errors: Vec::new(),
         })
     }
 
@@ -130,6 +155,30 @@ impl Console {
     /// Adds the game's own message to the scrollback.
     pub fn print(&mut self, style: Style, text: &str) {
         self.show(Row::lines(style, text));
+    }
+
+    /// Becomes the world's [error handler](World::set_error_handler). Call [`Console::take_errors`]
+    /// after each frame: 100 errors can wait, and more are lost.
+    pub fn catch_errors(&mut self, world: &mut World) {
+        let (sender, receiver) = mpsc::sync_channel(MAX_WAITING_ERRORS);
+        world.set_error_handler(move |error| _ = sender.try_send(error));
+        self.errors = Some(receiver);
+    }
+
+    /// Moves the errors that were caught into the scrollback, and returns them. One that comes in every
+    /// frame is returned each time, but is shown once.
+    pub fn take_errors(&mut self) -> Vec<Error> {
+        let errors: Vec<_> = self.errors.iter().flat_map(Receiver::try_iter).collect();
+        let mut shown = std::mem::take(&mut self.last_errors);
+        for error in &errors {
+            if !shown.contains(error) {
+                self.print(Style::Error, &error.to_string());
+                shown.push(error.clone());
+            }
+        }
+        shown.drain(..shown.len().saturating_sub(MAX_WAITING_ERRORS));
+        self.last_errors = shown;
+        errors
     }
 
     /// Inserts typed or pasted text. Control characters are left out, since windows report keys as
@@ -177,6 +226,8 @@ impl Console {
             Key::WordBackspace => self.replace(word_left, ""),
             Key::Delete => self.line.replace_range(self.cursor..right, ""),
             Key::Cancel => _ = self.swap_line(String::new()),
+            Key::PageUp => self.scrolled = self.scrolled.saturating_add(self.height.div_ceil(2)),
+            Key::PageDown => self.scrolled = self.scrolled.saturating_sub(self.height.div_ceil(2)),
         }
         None
     }
@@ -193,8 +244,25 @@ impl Console {
     }
 
     fn show(&mut self, rows: impl IntoIterator<Item = Row>) {
+        self.last_errors.clear();
         self.scrollback.extend(rows);
         self.scrollback.drain(..self.scrollback.len().saturating_sub(MAX_SCROLLBACK));
+    }
+
+    /// A row for each line of what was typed, the first with the prompt.
+    fn echo(mut prompt: String, line: &str) -> impl Iterator<Item = Row> {
+        line.split('\n').map(move |typed| {
+            Row::default()
+                .with(Style::Prompt, &std::mem::take(&mut prompt))
+                .with(Style::Plain, typed)
+        })
+    }
+
+    /// Where a result's bytes are, if it is a resource.
+    fn location(&self, world: &World, output: &Output) -> Option<String> {
+        let json = Some(output.json()).filter(|_| output.type_path() == Resource::TYPE_PATH)?;
+        let resource: serde_json::Value = serde_json::from_str(json).ok()?;
+        world.resource_location(self.session, resource["name"].as_str()?)
     }
 
     fn enter(&mut self, world: &mut World) -> Option<Reply> {
@@ -202,17 +270,18 @@ impl Console {
             self.replace(self.cursor, "\n");
             return None;
         }
-        let (line, mut prompt) = (self.swap_line(String::new()), self.prompt(world));
-        for typed in line.split('\n') {
-            let start = Row::default().with(Style::Prompt, &std::mem::take(&mut prompt));
-            self.show([start.with(Style::Plain, typed)]);
-        }
+        let line = self.swap_line(String::new());
+        self.scrolled = 0;
+        self.show(Self::echo(self.prompt(world), &line));
         if line.trim().is_empty() {
             return None;
         }
         let reply = world.run_line(self.session, &line);
         for output in reply.outputs() {
             self.show(self.layout.rows(output.type_path(), output.json()));
+            if let Some(location) = self.location(world, output) {
+                self.print(Style::Note, &location);
+            }
         }
         reply.errors.iter().for_each(|error| self.print(Style::Error, error));
         self.history.retain(|earlier| *earlier != line);
