@@ -69,6 +69,10 @@ pub trait Saves {
     /// Restores a kept frame, and pauses. The later ones stay until another frame runs.
     fn go_to_frame(&mut self, frame: u64) -> Result<()>;
 
+    /// Goes back at least so many frames, or as far as they are kept, and pauses. Returns the frame's
+    /// number. Fails if the world [keeps](Saves::keep_frames) none.
+    fn rewind(&mut self, frames: u64) -> Result<u64>;
+
     /// Whether the world keeps frames, is being recorded, or serves a rollback session. Tools must then
     /// leave the simulation alone between frames.
     fn is_in_lockstep(&self) -> bool;
@@ -176,6 +180,10 @@ impl Saves for World {
 
     fn go_to_frame(&mut self, frame: u64) -> Result<()> {
         History::go_to(self, frame)
+    }
+
+    fn rewind(&mut self, frames: u64) -> Result<u64> {
+        History::rewind(self, frames)
     }
 
     fn is_in_lockstep(&self) -> bool {

@@ -68,6 +68,7 @@ impl History {
 
     /// Keeps the present frame, in place of any that are not before it.
     pub(crate) fn keep(world: &mut World) -> Result<()> {
+        Self::drop_outdated(world);
         let (now, history) = (crate::Saves::frame_number(world), world.state_mut::<Self>());
         if history.reach == 0 {
             return Ok(());
@@ -81,6 +82,27 @@ impl History {
         world.snapshot_into(&mut snapshot)?;
         world.state_mut::<Self>().frames.push_back((now, snapshot));
         Ok(())
+    }
+
+    /// Forgets the frames from before the update of a script or a type, which can't be restored.
+    fn drop_outdated(world: &mut World) {
+        let Some(history) = world.state::<Self>() else { return };
+        let outdated = history.frames.iter().take_while(|kept| !world.is_current(&kept.1)).count();
+        world.state_mut::<Self>().frames.drain(..outdated);
+    }
+
+    pub(crate) fn rewind(world: &mut World, frames: u64) -> Result<u64> {
+        Self::drop_outdated(world);
+        let (now, history) = (crate::Saves::frame_number(world), world.state_mut::<Self>());
+        if history.reach == 0 {
+            return Err(Error::new(ErrorKind::Missing, "no frames are being kept"));
+        }
+        let after = history.frames.partition_point(|kept| kept.0 <= now.saturating_sub(frames));
+        let Some(&(frame, _)) = history.frames.get(after.saturating_sub(1)) else {
+            world.pause();
+            return Ok(now);
+        };
+        Self::go_to(world, frame).map(|()| frame)
     }
 
     /// Starts over, after the simulation was replaced by one with another past.

@@ -202,6 +202,11 @@ impl World {
         self.check_deletion(&doomed)
     }
 
+    /// Whether a snapshot is of this world, and no script or type in it has been redefined since.
+    pub fn is_current(&self, snapshot: &Snapshot) -> bool {
+        self.check_current(snapshot).is_ok()
+    }
+
     /// Checks that a snapshot is of this world, whose definitions still fit it.
     pub(crate) fn check_current(&self, snapshot: &Snapshot) -> Result<()> {
         let refuse = |why: &str| Err(Error::new(ErrorKind::Invalid, format!("the snapshot {why}")));

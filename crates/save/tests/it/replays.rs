@@ -65,6 +65,26 @@ fn kept_frames_can_be_visited_in_any_order() {
 }
 
 #[test]
+fn rewinding_passes_over_gaps_and_stops_at_the_oldest_frame_or_an_edit() {
+    let mut world = World::new();
+    world.set_fixed(motes_core::builtin::ON_UPDATE, true).unwrap();
+    world.set_fixed_step(0.25, 8).unwrap();
+    assert_fails(world.rewind(1), "no frames are being kept");
+    world.keep_frames(3).unwrap();
+    (0..5).for_each(|_| _ = world.progress(1.0));
+    assert_eq!([1, 4, u64::MAX, 1].map(|ticks| world.rewind(ticks).unwrap()), [16, 12, 8, 8]);
+    assert!(world.is_paused());
+
+    world.redefine(|_| ());
+    assert_eq!(world.rewind(1), Ok(8));
+    world.resume();
+    (0..2).for_each(|_| _ = world.progress(1.0));
+    world.redefine(|_| ());
+    (0..2).for_each(|_| _ = world.progress(1.0));
+    assert_eq!((world.kept_frames(), world.rewind(100)), (Some(20..=24), Ok(20)));
+}
+
+#[test]
 fn the_sync_test_names_the_system_and_the_member() {
     let (mut world, mut test) = (game::new(6, 0), SyncTest::new());
     (0..12).for_each(|_| assert!(test.advance(&mut world, DT).unwrap().is_none()));

@@ -141,5 +141,9 @@ fn rewind(world: &mut World, arguments: &Arguments<'_>) -> Result<u64> {
             format!("that frame was not kept; this is frame {}", world.frame_number()),
         );
     };
-    world.go_to_frame(frame).map(|()| frame)
+    match world.kept_frames().is_some_and(|kept| kept.contains(&frame)) {
+        // With a fixed step, that very tick may lie between two that were kept.
+        true => world.rewind(frames(arguments)),
+        false => world.go_to_frame(frame).map(|()| frame),
+    }
 }
