@@ -250,6 +250,12 @@ impl<'a> Commands<'a> {
         });
     }
 
+    /// Queues [`World::set_singleton`]. Observers and scripts hear of that, as they don't of a write
+    /// through `&mut C`.
+    pub fn set_singleton<C: Component>(&mut self, value: C) {
+        self.run(move |world| world.set_singleton(value));
+    }
+
     /// Queues [`World::set_id`].
     pub fn set_id<C: Component>(&mut self, entity: Entity, id: impl Into<AnyId>, value: C) {
         self.set_value(entity, id, Value::new(value));

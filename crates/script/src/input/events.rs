@@ -69,6 +69,13 @@ pub struct MouseEvent {
     pub id: u64,
 }
 
+impl MouseEvent {
+    /// The pointer at a point of the screen, over an entity or the null one, with these buttons held.
+    pub fn new(target: Entity, [screen_x, screen_y]: [f32; 2], buttons: u32) -> Self {
+        Self { target, screen_x, screen_y, buttons, ..Self::default() }
+    }
+}
+
 /// A key that goes down or comes up.
 #[derive(Clone, Debug, Default, PartialEq, Component, Reflect)]
 #[motes(path = "flecs.script.input.KeyboardEvent")]
@@ -90,6 +97,13 @@ pub struct KeyboardEvent {
     pub meta: bool,
     /// Counts events. It is filled in when the event is sent.
     pub id: u64,
+}
+
+impl KeyboardEvent {
+    /// A key without modifiers.
+    pub fn new(key: &str, down: bool) -> Self {
+        Self { key: key.into(), down, ..Self::default() }
+    }
 }
 
 /// An entity gets or loses the focus.

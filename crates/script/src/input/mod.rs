@@ -49,6 +49,12 @@ pub trait InputHooks: Send + Sync + 'static {
     fn redirect_focus(&self, _world: &World, entity: Entity) -> Entity {
         entity
     }
+
+    /// The entity that gets the keys while none has the focus: before the first press, say, or after
+    /// a menu was deleted.
+    fn default_key_target(&self, _world: &World) -> Option<Entity> {
+        None
+    }
 }
 
 struct Hooks(Box<dyn InputHooks>);
@@ -284,7 +290,8 @@ fn activate(world: &mut World, event: ActivateEvent) -> Delivery {
 }
 
 fn key(world: &mut World, mut event: KeyboardEvent) -> Delivery {
-    let target = world.focused().unwrap_or_default();
+    let target = world.focused().or_else(|| hooks(world).default_key_target(world));
+    let target = target.unwrap_or_default();
     event.id = next_id(world);
     let kind = if event.down { EventKind::KeyDown } else { EventKind::KeyUp };
     let mut delivery = deliver(world, &chain(world, target), kind, event.id, &event);

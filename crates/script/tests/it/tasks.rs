@@ -159,6 +159,34 @@ fn hooks_convert_positions_and_redirect_the_focus() {
 }
 
 #[test]
+fn keys_reach_a_default_target_whose_task_sends_messages() {
+    use motes_core::{Reader, World};
+    struct ToHud;
+    impl motes_script::input::InputHooks for ToHud {
+        fn default_key_target(&self, world: &World) -> Option<Entity> {
+            world.lookup("hud")
+        }
+    }
+    let (mut world, (send, heard)) = (world(), std::sync::mpsc::channel());
+    world.define_function(Entity::NULL, "say", Function::message::<String>()).unwrap();
+    let listen = move |said: Reader<String>| said.iter().for_each(|it| _ = send.send(it.clone()));
+    world.system("Listen").run(listen).unwrap();
+    let code = "hud {}; field {}
+        async { while true { const event = await flecs.script.on.key_down(hud); await say(event.key) } }";
+    let mut scene = Scene::in_world(world, code);
+    scene.world.progress(0.0);
+
+    scene.world.send_key(KeyboardEvent::new("nobody", true));
+    scene.world.set_input_hooks(ToHud);
+    scene.world.send_key(KeyboardEvent::new("a", true));
+    scene.world.send_key(KeyboardEvent::new("b", true));
+    scene.world.send_mouse(MouseEvent::new(scene.entity("field"), [1.0, 1.0], 1));
+    scene.world.send_key(KeyboardEvent::new("typed", true));
+    scene.world.progress(0.0);
+    assert_eq!(heard.try_iter().collect::<Vec<_>>(), ["a", "b"]);
+}
+
+#[test]
 fn an_update_cancels_tasks_even_if_it_does_not_parse() {
     let mut scene = Scene::new("a {}; async { await flecs.script.on.click(a) }");
     scene.world.progress(0.0);
