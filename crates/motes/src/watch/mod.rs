@@ -141,6 +141,6 @@ pub(crate) fn install(world: &mut World) -> Result<()> {
     let mut watcher = ScriptWatcher::new(world)?;
     let phase = world.add_phase_before("flecs.script.OnReload", builtin::ON_START)?;
     let reload = move |world: &mut World| watcher.reload_changed(world);
-    let system = world.system(SYSTEM).phase(phase).immediate(reload)?;
+    let system = world.system(SYSTEM).phase(phase).while_paused().immediate(reload)?;
     [phase, system].into_iter().try_for_each(|entity| world.make_permanent(entity))
 }

@@ -114,3 +114,12 @@ fn a_change_reaches_all_that_includes_its_file() {
     game.gets("pier20");
     assert_eq!(game.world.lookup("pier10"), None);
 }
+
+#[test]
+fn a_paused_game_reloads_too() {
+    let mut game = Game::new("tug {}");
+    game.world.pause();
+    game.write("scene.flecs", "barge {}");
+    game.gets("barge");
+    assert_eq!(game.world.time().frame, 0);
+}
