@@ -14,6 +14,7 @@ mod folder;
 mod load;
 #[cfg(all(doctest, feature = "shell"))]
 mod manual;
+mod previous;
 #[cfg(not(target_family = "wasm"))]
 mod run;
 #[cfg(all(feature = "save", not(target_family = "wasm")))]
@@ -40,6 +41,7 @@ pub use motes_script as script;
 pub use motes_shell as shell;
 #[cfg(feature = "stats")]
 pub use motes_stats as stats;
+pub use previous::{KeepPrevious, Previous};
 #[cfg(not(target_family = "wasm"))]
 pub use run::{Pacer, Run, system_clock};
 #[cfg(all(feature = "save", not(target_family = "wasm")))]
@@ -70,7 +72,7 @@ pub mod prelude {
         Cascade, ChildOf, Commands, Component, Disabled, Entity, Has, Id, IsA, On, Prefab, Reflect,
         Rows, Signal, Spawn, Target, Term, Time, Trigger, Up, With, Without, World, builtin, id,
     };
-    pub use crate::{Module, Private, Reader, Timer, Writer};
+    pub use crate::{KeepPrevious, Module, Previous, Private, Reader, Timer, Writer};
     #[cfg(all(feature = "remote", not(target_family = "wasm")))]
     pub use crate::{Serve, remote::Remote};
 }

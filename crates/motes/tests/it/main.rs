@@ -2,6 +2,7 @@
 
 #![cfg(feature = "script")]
 
+mod fixed_step;
 #[cfg(feature = "shell")]
 mod resources;
 #[cfg(feature = "script")]
