@@ -7,6 +7,8 @@ mod fixed_step;
 mod resources;
 #[cfg(feature = "script")]
 mod rust_types;
+#[cfg(feature = "save")]
+mod save_files;
 #[cfg(feature = "watch")]
 mod watch;
 
