@@ -4,6 +4,13 @@
 #[doc = include_str!("../../../docs/reflection.md")]
 mod reflection {}
 
+#[cfg(feature = "remote")]
+#[doc = include_str!("../../../docs/tutorial.md")]
+mod tutorial {}
+
+#[doc = include_str!("../../../docs/coming-from.md")]
+mod coming_from {}
+
 #[doc = include_str!("../../../docs/guide.md")]
 mod guide {}
 

@@ -10,6 +10,7 @@ mod manual;
 mod prompt;
 mod query;
 mod saves;
+mod tutorial;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -5,11 +5,23 @@ use crate::Folder;
 const PAGE: &str = include_str!("../../../../docs/shell.md");
 const EDITING: &str = include_str!("../../../../docs/editing.md");
 
-fn blocks(page: &str, language: &str) -> Vec<String> {
+pub(crate) fn blocks(page: &str, language: &str) -> Vec<String> {
     let opening = format!("\n```{language}\n");
     let page = page.replace("\r\n", "\n");
     let bodies = page.split(&opening).skip(1);
     bodies.map(|rest| rest.split("\n```\n").next().unwrap().to_owned()).collect()
+}
+
+/// The lines that are typed, and those that are printed.
+pub(crate) fn split_transcript(transcript: &str) -> (String, String) {
+    let (mut typed, mut shown) = (String::new(), String::new());
+    for line in transcript.lines() {
+        match line.split_once("$ ").filter(|(scope, _)| !scope.contains([' ', '`'])) {
+            Some((_, command)) => typed += &format!("{command}\n"),
+            None => shown += &format!("{line}\n"),
+        }
+    }
+    (typed, shown)
 }
 
 #[test]
@@ -22,13 +34,7 @@ fn check_transcripts(page: &str) {
     let transcripts = blocks(page, "console");
     assert!(transcripts.len() >= 4);
     for transcript in transcripts {
-        let (mut typed, mut shown) = (String::new(), String::new());
-        for line in transcript.lines() {
-            match line.split_once("$ ").filter(|(scope, _)| !scope.contains([' ', '`'])) {
-                Some((_, command)) => typed += &format!("{command}\n"),
-                None => shown += &format!("{line}\n"),
-            }
-        }
+        let (typed, shown) = split_transcript(&transcript);
         let ran = folder.pipe(&["shell", "scene.flecs"], typed.as_bytes());
         assert_eq!(ran.stdout + &ran.stderr, shown);
     }
