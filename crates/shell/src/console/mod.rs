@@ -8,6 +8,7 @@ use crate::{
     Completions, Layout, Output, Reply, Resource, Row, SessionOptions, Sessions, Style, is_complete,
 };
 use motes_core::{Entity, Error, Result, World};
+use motes_script::input::KeyboardEvent;
 use motes_syntax::printable;
 use std::borrow::Cow;
 use std::collections::VecDeque;
@@ -100,6 +101,33 @@ pub enum Key {
     PageUp,
     /// Scrolls forward as far.
     PageDown,
+}
+
+impl Key {
+    /// What a key that goes down means to a console. Keys have the names that browsers give them,
+    /// such as `ArrowUp`. With Ctrl, the arrows and Backspace go by words, and `a`, `e`, `w` and `c`
+    /// act as in a terminal.
+    pub fn of(event: &KeyboardEvent) -> Option<Self> {
+        Some(match (event.key.get().filter(|_| event.down)?, event.ctrl) {
+            ("Enter", _) => Self::Enter,
+            ("Tab", _) => Self::Tab,
+            ("ArrowUp", _) => Self::Up,
+            ("ArrowDown", _) => Self::Down,
+            ("ArrowLeft", false) => Self::Left,
+            ("ArrowLeft", true) => Self::WordLeft,
+            ("ArrowRight", false) => Self::Right,
+            ("ArrowRight", true) => Self::WordRight,
+            ("Home", _) | ("a", true) => Self::Home,
+            ("End", _) | ("e", true) => Self::End,
+            ("Backspace", false) => Self::Backspace,
+            ("Backspace" | "w", true) => Self::WordBackspace,
+            ("Delete", _) => Self::Delete,
+            ("c", true) => Self::Cancel,
+            ("PageUp", _) => Self::PageUp,
+            ("PageDown", _) => Self::PageDown,
+            _ => return None,
+        })
+    }
 }
 
 impl Console {

@@ -185,3 +185,18 @@ fn an_error_in_every_frame_is_shown_once() {
     }
     assert_eq!(screen.rows(), ["Pump: a leak", "$  ", "Pump: a leak"]);
 }
+
+#[test]
+fn named_keys_edit_the_line_as_they_go_down() {
+    use motes_script::input::KeyboardEvent;
+    let mut screen = Screen::new();
+    screen.edit("get tug Cargo", &[]);
+    for (name, ctrl) in [("ArrowLeft", true), ("w", true), ("w", false), ("ArrowLeft", false)] {
+        for down in [true, false] {
+            let mut event = KeyboardEvent::new(name, down);
+            event.ctrl = ctrl;
+            screen.edit("", motes_shell::Key::of(&event).as_slice());
+        }
+    }
+    assert_eq!(screen.edit("", &[]), "get| Cargo");
+}
