@@ -226,7 +226,11 @@ impl<'a> Checker<'a> {
                 known.extend(self.world.children(entity).filter_map(|e| self.world.name(e)));
             }
         }
-        let message = problem + &suggestion(wrong, known.into_iter());
+        let has_it = |library: &&str| self.world.lookup(&format!("{library}.{path}")).is_some();
+        let message = match ["flecs.script.math", "flecs.script"].into_iter().find(has_it) {
+            Some(library) => format!("{problem}; add `using {library}`"),
+            None => problem + &suggestion(wrong, known.into_iter()),
+        };
         let paths = order.into_iter().filter_map(|scope| self.symbols.path(scope));
         let paths =
             paths.map(|at| if at.is_empty() { path.into() } else { format!("{at}.{path}") });

@@ -5,6 +5,11 @@ use crate::common::{check, describe, world};
 #[test]
 fn messages_name_the_place_and_the_cause() {
     check("a { Dokced }", "f:1:5: unknown name `Dokced`; did you mean `Docked`?");
+    check("const n = min(1, 2)", "f:1:11: unknown name `min`; add `using flecs.script.math`");
+    check(
+        "a {}; async { await on.click(a) }",
+        "f:1:21: unknown name `on`; add `using flecs.script`",
+    );
     check(
         "const depth = 1; a { Num: {$dept} }",
         "f:1:28: unknown variable `dept`; did you mean `depth`?",
