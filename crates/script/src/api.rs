@@ -90,7 +90,8 @@ pub trait Scripts {
     fn evaluate_onto(&mut self, scope: Entity, text: &str, value: Value) -> Result<Value>;
 
     /// Makes a function the child of `parent`, or replaces the one there. The child of a type is a
-    /// method, whose first parameter is the value before the dot.
+    /// method, whose first parameter is the value before the dot. Scripts can then name the Rust
+    /// types of its parameters.
     fn define_function(&mut self, parent: Entity, name: &str, function: Function)
     -> Result<Entity>;
 
@@ -232,6 +233,9 @@ impl Scripts for World {
         } else if !params.is_sorted_by_key(|param| param.is_optional()) {
             "a required parameter after an optional one".to_owned()
         } else {
+            for ty in params.iter().map(|param| param.ty()).filter(|ty| ty.is_host()) {
+                motes_reflect::type_entity(self, ty)?;
+            }
             let entity = child(self, parent, name, Spawn::new().definition())?;
             doc::set(self, entity, Doc::Brief, function.description())?;
             return self.set(entity, function).map(|()| entity);
