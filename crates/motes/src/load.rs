@@ -6,7 +6,9 @@ use std::path::Path;
 
 /// Lets a [`World`] load scripts from disk.
 pub trait LoadScript {
-    /// Runs a file as a managed script, and returns the script's entity, which is named `path`.
+    /// Runs a file as a managed script, and returns the script's entity. That has the file's name
+    /// without its folder, if no other entity does, so saves and digests fit wherever a game is installed.
+    ///
     /// From then on the world's [script reader](Scripts::set_script_reader) is the file system, and
     /// its shell saves to the working directory unless it was given other files. With the feature
     /// `watch`, each frame starts by reloading the scripts whose files have changed.
@@ -22,7 +24,7 @@ impl LoadScript for World {
         let not_text = || Error::new(ErrorKind::Invalid, format!("the path {path:?} is not UTF-8"));
         use_disk(self)?;
         let source = self.read_script(path.to_str().ok_or_else(not_text)?)?;
-        let script = self.add_script(&source, Naming::File)?;
+        let script = self.add_script(&source, Naming::WithoutFolder)?;
         match self.script_error(script) {
             Some(error) => Err(Error::new(ErrorKind::Invalid, error)),
             None => Ok(script),

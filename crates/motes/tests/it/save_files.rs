@@ -115,3 +115,18 @@ fn a_write_that_fails_halfway_leaves_the_earlier_file() -> Result<()> {
     assert_eq!(litres_in(&file), Ok(40.0));
     Ok(())
 }
+
+#[test]
+fn a_save_fits_a_game_that_is_installed_in_another_folder() -> Result<()> {
+    let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let [mut here, mut there] = folders.each_ref().map(|folder| {
+        let (mut world, file) = (World::new(), folder.path().join("level.flecs"));
+        fs::write(&file, "level { tug {} }").unwrap();
+        world.load_script(file).and_then(|_| world.mark_level()).unwrap();
+        world
+    });
+    here.spawn(())?;
+    assert!(there.load(&here.save()?)?.exact);
+    assert_eq!(there.digest()?, here.digest()?);
+    Ok(())
+}

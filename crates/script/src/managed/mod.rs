@@ -72,6 +72,8 @@ impl Script {
 pub enum Naming {
     /// `scene` for `levels/scene.flecs`, unless that is taken or the script declares it.
     Stem,
+    /// `scene.flecs`, unless that is taken.
+    WithoutFolder,
     /// `levels/scene.flecs`.
     File,
 }
@@ -174,7 +176,13 @@ pub(crate) fn add(
     let stem = base.rsplit_once('.').map_or(base, |(stem, _)| stem);
     let is_declared = tree.as_ref().is_ok_and(|tree| declares(tree, tree.root(), stem));
     let is_free = !stem.is_empty() && !is_declared && world.child(Entity::NULL, stem).is_none();
-    let name = if naming == Naming::Stem && is_free { stem } else { file };
+    let name = match naming {
+        Naming::Stem if is_free => stem,
+        Naming::WithoutFolder if !base.is_empty() && world.child(Entity::NULL, base).is_none() => {
+            base
+        }
+        _ => file,
+    };
     let script = Script {
         filename: source.filename().into(),
         code: source.code().into(),
