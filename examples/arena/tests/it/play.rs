@@ -66,3 +66,14 @@ fn the_console_pauses_completes_and_remembers() {
     player.wait(1);
     assert_eq!(player.game.world.time().tick, tick + 1);
 }
+
+#[test]
+fn an_edited_hud_goes_on_working() {
+    let mut player = Player::at_title();
+    let is_wider = |it: &Player| it.get::<Panel>("hud.title.begin").width == 9.0;
+    player.edit("hud.flecs", ["6.4, 2.2", "9, 2.2"], is_wider);
+    player.wait(1);
+    player.click([4.0, 1.2]);
+    assert_eq!(player.score().stage, Stage::Fighting);
+    player.assert_no_error();
+}

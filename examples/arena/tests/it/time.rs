@@ -89,3 +89,20 @@ fn neither_the_frame_rate_nor_the_particles_reach_the_simulation() {
     assert_eq!(slow.game.world.diff(&fast.game.world.save().unwrap()), Ok(Vec::new()));
     assert_eq!(slow.digest(), fast.digest());
 }
+
+#[test]
+fn an_edit_puts_the_scenery_back_and_a_load_takes_it_away_again() {
+    let mut player = Player::fighting();
+    let home = player.get::<Pose>("level.crate_1");
+    player.command("set level.left.barrel_0 Health {lost: 9}; set level.crate_1 Velocity {x: 5}");
+    player.wait(5);
+    let pushed = player.get::<Pose>("level.crate_1");
+    assert!(pushed != home && !player.has("level.left.barrel_0"));
+    player.tap("F5");
+
+    player.edit("level.flecs", NEW_DEPOT, |it| it.has("level.extra"));
+    assert_eq!((player.get("level.crate_1"), player.has("level.left.barrel_0")), (home, true));
+    player.tap("F9");
+    assert_eq!((player.get("level.crate_1"), player.has("level.left.barrel_0")), (pushed, false));
+    player.bodies();
+}
