@@ -34,6 +34,7 @@ export async function startGame(args, cwd, port = 0) {
   const ask = async (route, options) => JSON.parse((await (await fetch(new URL(route, url), options)).text()) || "null");
   return {
     url,
+    pid: child.pid,
     ask,
     value: (path, component) => ask(`/component/${path}?${new URLSearchParams({ component })}`),
     put: (route, body) => ask(route, { method: "PUT", body }),
@@ -55,9 +56,9 @@ export async function open(test, browser, url, options = {}) {
     assert.deepEqual(faults, []);
   });
   if (process.env.MOTES_FROM_DISK) {
+    const policy = (await fetch(url)).headers.get("content-security-policy");
     await page.route(/\/inspector\/.*/, async (route) => {
       const name = new URL(route.request().url()).pathname.split("/").pop() || "index.html";
-      const policy = (await fetch(url)).headers.get("content-security-policy");
       await route.fulfill({ path: join(repository, "crates/remote/inspector", name), headers: { "content-security-policy": policy } });
     });
   }

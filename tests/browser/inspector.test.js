@@ -229,16 +229,21 @@ test("a click on the map reveals the entity in the tree, among many siblings and
 
 test("a panel rests in proportion to what it costs the game", async (t) => {
   const { page } = await visit(t);
+  await tab(page, "Shell");
   let asked = 0;
   await page.route(/\/map\?/, async (route) => {
     const response = await route.fetch();
     asked += 1;
     await route.fulfill({ response, headers: { "server-timing": "game;dur=60000" } });
   });
-  await eventually(() => asked > 0, true);
+  await tab(page, "Map");
+  // One dear reply is forgiven.
+  await eventually(() => asked, 2);
   for (let times = 0; times < 6; times++) await page.waitForResponse(/\/timeline/);
-  // One more if the first reply was also the one that colours.
-  assert.ok(asked <= 2, `${asked}`);
+  assert.equal(asked, 2);
+  await page.locator("canvas").press("+");
+  await eventually(() => asked, 3);
+  await page.unrouteAll({ behavior: "ignoreErrors" });
 });
 
 test("markup in names, values and errors stays text", async (t) => {

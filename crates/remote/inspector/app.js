@@ -25,11 +25,9 @@ import { TreePanel } from "./tree.js";
 const PERIOD = 1000;
 const STATUS_PERIOD = 250;
 const TAB_SHARE = 0.02;
-/** However light the game's frames are, a panel gets this part of all time. */
-const LEAST_SHARE = 0.0001;
-/** Nor does it wait longer than this for its share, unless it would take more than {@link MOST_SHARE} of all time. */
-const LONGEST_WAIT = 5000;
-const MOST_SHARE = 0.02;
+/** Where frames are very light, a panel that has rested this long may go on at {@link LEAST_SHARE} of all time. */
+const LONG_REST = 5000;
+const LEAST_SHARE = 0.0005;
 
 export class App {
   /** The path of the selected entity. */
@@ -89,11 +87,15 @@ export class App {
 
   /** @param {Panel} panel */
   #addPoller(panel) {
+    let spentBefore = 0;
     const job = async () => {
       if (!this.isConnected || document.hidden || panel.element.hidden) return Infinity;
       const api = new Api(this.api.transport);
       const wait = (await panel.refresh?.(api)) ?? PERIOD;
-      return Math.max(wait, this.#restAfter(api.spent, panel.share ?? TAB_SHARE));
+      // One dear reply among cheap ones must not stall the panel.
+      const spent = Math.min(api.spent, 2 * spentBefore);
+      spentBefore = api.spent;
+      return Math.max(wait, this.#restAfter(spent, panel.share ?? TAB_SHARE));
     };
     const report = (/** @type {unknown} */ error) => {
       // A lost connection is shown in the header.
@@ -106,8 +108,8 @@ export class App {
   /** How long a panel must rest to keep to its share. @param {number} spent @param {number} share */
   #restAfter(spent, share) {
     const { paused, load } = this.timeline.time;
-    const fair = paused ? 0 : spent / Math.max(share * load, LEAST_SHARE);
-    return Math.max(Math.min(fair, LONGEST_WAIT), spent / MOST_SHARE);
+    const fair = spent / (share * (paused ? 1 : load));
+    return spent && Math.min(fair, Math.max(LONG_REST, spent / LEAST_SHARE));
   }
 
   async #checkStatus() {

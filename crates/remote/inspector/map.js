@@ -1,7 +1,7 @@
 // The map of a component that has `x` and `y`.
 
 import { lastName } from "./api.js";
-import { brief, count, h, link, morph, offer } from "./dom.js";
+import { brief, count, debounced, h, link, morph, offer } from "./dom.js";
 
 /** A reply has four words, and then four for each point: index, x, y, and twice its group plus 1 for a part. */
 const [HEAD, POINT] = [4, 4];
@@ -24,6 +24,8 @@ export class MapPanel {
   #nextColouring = 0;
   /** @type {Map<number, {path: string, color: string}>} */
   #groups = new Map();
+  /** A moved view does not wait for the panel's next turn. */
+  #settle = debounced(200, () => this.app.refresh(this));
   #legend = h("span", { class: "legend gap" });
   #count = h("span", { class: "hint" });
   #none = h("p", { class: "empty", hidden: true }, "No component has numbers called x and y.");
@@ -75,8 +77,7 @@ export class MapPanel {
     const { paused } = this.app.timeline.time;
     const reuse = !paused && performance.now() < this.#nextColouring;
     if (!reuse) this.#nextColouring = performance.now() + COLOUR_LIFE;
-    // Colouring anew is rare and dear, and resting for it would make the map stall.
-    const reply = component && (await (reuse || paused ? api : this.app.api).raw("GET", "/map", { component, view, reuse }).catch((error) => {
+    const reply = component && (await api.raw("GET", "/map", { component, view, reuse }).catch((error) => {
       this.#nextListing = 0;
       throw error;
     }));
@@ -177,7 +178,7 @@ export class MapPanel {
       pen.fillRect(0, Math.round(toTop(y)), width, 1);
       pen.globalAlpha = 0.5;
       pen.fillText(brief(x), toLeft(x) + 4, height - 5);
-      if (toTop(y) < height - 20) pen.fillText(brief(y), 4, toTop(y) - 4);
+      if (toTop(y) > 14 && toTop(y) < height - 20) pen.fillText(brief(y), 4, toTop(y) - 4);
     }
   }
 
@@ -186,6 +187,7 @@ export class MapPanel {
     this.#isFitting = false;
     this.#view.x += right / this.#view.scale;
     this.#view.y -= down / this.#view.scale;
+    this.#settle();
     this.#draw();
   }
 
@@ -210,8 +212,7 @@ export class MapPanel {
     };
     canvas.onpointerup = canvas.onpointercancel = ({ type }) => {
       canvas.onpointermove = canvas.onpointerup = canvas.onpointercancel = null;
-      if (isDrag) this.app.refresh(this);
-      else if (type === "pointerup") this.#select(start.offsetX, start.offsetY, REACH);
+      if (!isDrag && type === "pointerup") this.#select(start.offsetX, start.offsetY, REACH);
     };
   }
 

@@ -35,10 +35,16 @@ impl<'a> Numbers<'a> {
             // SAFETY: the row is one of those borrowed, and its member is an `f32`.
             return Some(unsafe { *ptr.cast::<f32>() }.into());
         }
-        match (ValueRef { ptr, ..self.first }).scalar()? {
-            Scalar::Float(number) => Some(number),
-            Scalar::Int(number) => Some(number as f64),
-            _ => None,
-        }
+        widen(ValueRef { ptr, ..self.first })
+    }
+}
+
+/// Out of line, so that the usual case is small enough to inline.
+#[inline(never)]
+fn widen(value: ValueRef<'_>) -> Option<f64> {
+    match value.scalar()? {
+        Scalar::Float(number) => Some(number),
+        Scalar::Int(number) => Some(number as f64),
+        _ => None,
     }
 }
