@@ -167,5 +167,5 @@ pub(crate) fn direction(x: f32, y: f32) -> (f32, f32) {
 }
 
 fn length(x: f32, y: f32) -> f32 {
-    libm::sqrtf(x * x + y * y)
+    (x * x + y * y).sqrt()
 }
