@@ -40,13 +40,19 @@ async function ask(page, line, expected) {
   await tab(page, "Stage");
 }
 
+async function rewrite(page, code) {
+  await labelled(page, "Code").click();
+  await page.keyboard.press("Control+a");
+  await (code ? page.keyboard.insertText(code) : page.keyboard.press("Delete"));
+}
+
 const error = (page) => page.locator(".workbench .error");
 const shapes = (page) => page.locator(".stage g");
 
-test("the wasm is under 2 MB gzipped", (t) => {
+test("the wasm is under 1.5 MB gzipped", { skip: process.env.MOTES_DEBUG_WASM ? "it is not optimised" : false }, (t) => {
   const { length } = gzipSync(readFileSync(join(SITE, "motes_web_bg.wasm")));
   t.diagnostic(`${length} bytes`);
-  assert.ok(length < 2_000_000);
+  assert.ok(length < 1_500_000);
 });
 
 test("assigning a component without reflection fails, says why, and keeps the scene", async (t) => {
@@ -151,21 +157,37 @@ test("the demo's digest after 300 frames is the same as natively", async (t) => 
   assert.equal(digest, native);
 });
 
+test("deep recursion ends with an error, and the same world runs on", async (t) => {
+  const page = await visit(t, {});
+  const nest = (open, core, close, times) => open.repeat(times) + core + close.repeat(times);
+  // No script makes it, so a world that was made anew would lack it.
+  await ask(page, "new witness; set witness Position {7, 8}; get witness Position", /x: 7/);
+  for (const code of [
+    "fn deep(n: i32) -> i32 { deep(n + 1) }\nconst end = deep(0)",
+    'fn deep(n: i32) -> string { match n { -1: ""; _: "a{deep(n + 1)}" } }\nconst end = deep(0)',
+    "fn deep(n: i32) -> Position { {x: deep(n + 1).x} }\nconst end = deep(0)",
+    "template Doll { inner { Doll: {} } }\ntoy { Doll: {} }",
+    `template Doll { ${nest("a { ", "Doll: {}", " }", 90)} }\ntoy { Doll: {} }`,
+    `const end = ${nest("(", "1", ")", 5000)}`,
+    `const end = ${nest("[", "1", "]", 5000)}`,
+    nest("a { ", "", " }", 5000),
+  ]) {
+    await rewrite(page, "");
+    await error(page).waitFor({ state: "hidden" });
+    await rewrite(page, code);
+    await shows(error(page), /nested (too deeply here|more than)/);
+  }
+  await ask(page, "get witness Position", /x: 7, y: 8/);
+});
+
 test("a link carries the script, markup stays text, and a runaway ends", async (t) => {
   const code = `"${MARKUP}" { Position: {1, 2}; Shape: Box } // é & #\n`;
   const page = await visit(t, { code });
   await eventually(() => page.locator(".stage text").allTextContents(), [MARKUP]);
   await button(page, "Copy link").click();
   assert.equal(new URLSearchParams(new URL(page.url()).hash.slice(1)).get("code"), code);
-  for (const [runaway, says] of [
-    ["for i in 0..2000000000 { const twice = i * 2 }", /steps|budget/],
-    ["fn deep(n: i32) -> i32 { deep(n + 1) }\nconst end = deep(0)", /deep|nest/],
-  ]) {
-    await labelled(page, "Code").click();
-    await page.keyboard.press("Control+a");
-    await page.keyboard.insertText(runaway);
-    await shows(error(page), says);
-  }
+  await rewrite(page, "for i in 0..2000000000 { const twice = i * 2 }");
+  await shows(error(page), /steps|budget/);
   await ask(page, `get "${MARKUP}" Position`, /x: 1, y: 2/);
   assert.equal(await page.locator("[onerror]").count(), 0);
 });

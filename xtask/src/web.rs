@@ -2,11 +2,13 @@
 
 use crate::tools::{self, Options, Result, Toolchain, empty_folder, need, repository};
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 /// A target's standard library fits only its own compiler.
 const PACKAGES: [&str; 2] = ["rust=1.93.1", "rust-std-wasm32-unknown-unknown=1.93.1"];
+const WASM: &str = "motes_web_bg.wasm";
 
 pub(crate) fn run(options: &Options) -> Result {
     need("npm", "the playground's editor comes from it")?;
@@ -29,9 +31,19 @@ pub(crate) fn run(options: &Options) -> Result {
     bundle.current_dir(source.join("site")).args(["main.js", "worker.js", "playground.css"]);
     bundle.args(["--bundle", "--minify", "--format=esm", "--log-level=warning"]);
     tools::run(bundle.arg(format!("--outdir={}", site.display())))?;
-    fs::copy(glue.join("motes_web_bg.wasm"), site.join("motes_web_bg.wasm"))?;
+    fs::copy(glue.join(WASM), site.join(WASM))?;
+    if !options.is_debug {
+        shrink(&site.join(WASM))?;
+    }
     fs::copy(source.join("site/index.html"), site.join("index.html"))?;
     fs::copy(repository("crates/remote/inspector/icon.svg"), site.join("icon.svg"))?;
     println!("{}", site.display());
     Ok(())
+}
+
+/// Sorting puts the copies of each generic function side by side, where gzip finds them.
+fn shrink(wasm: &Path) -> Result {
+    let mut optimiser = Toolchain::install("binaryen", &["binaryen=121"])?.command("wasm-opt");
+    optimiser.args(["-Oz", "--reorder-functions-by-name", "--strip-debug", "--strip-producers"]);
+    tools::run(optimiser.arg(wasm).arg("-o").arg(wasm))
 }

@@ -8,8 +8,12 @@ use motes::prelude::*;
 use motes::save::Save;
 use motes::script::Budget;
 use motes_remote::{Limits, Request};
+use std::hint::black_box;
 use std::time::Duration;
 use wasm_bindgen::prelude::*;
+
+/// About what the demo's kept frames take.
+const KEPT_FRAMES_BYTES: usize = 320 << 20;
 
 #[wasm_bindgen]
 extern "C" {
@@ -40,6 +44,12 @@ impl Game {
     /// The demo's battle, or else an empty world with the components that the presets use.
     #[wasm_bindgen(constructor)]
     pub fn new(is_demo: bool) -> Result<Game, JsError> {
+        if is_demo {
+            // Growing wasm's memory is slow in a browser, and each kept frame would grow it a little.
+            let mut room = Vec::<u8>::new();
+            _ = room.try_reserve_exact(KEPT_FRAMES_BYTES);
+            drop(black_box(room));
+        }
         let mut world = World::new();
         world.set_clock(|| Duration::from_secs_f64(now() / 1000.0));
         motes_remote::import(&mut world, Limits::default())?;
@@ -47,6 +57,8 @@ impl Game {
         // A visitor should wait seconds for a runaway script at most, and a tab has little memory.
         let mut budget = Budget::default();
         (budget.steps, budget.entities, budget.bytes) = (20_000_000, 200_000, 256 << 20);
+        // Calls in wasm use the browser's own stack too, which is small in a worker.
+        budget.depth = 400;
         world.set_script_budget(budget);
         Ok(Self { world, slot: None })
     }

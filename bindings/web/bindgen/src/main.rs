@@ -7,5 +7,5 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen.input_path(wasm).web(true)?.omit_default_module_path(false).typescript(true);
-    Ok(bindgen.remove_name_section(true).generate(folder)?)
+    Ok(bindgen.generate(folder)?)
 }
