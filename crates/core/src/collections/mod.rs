@@ -10,4 +10,4 @@ pub(crate) use bits::Bits;
 pub(crate) use paged::Paged;
 pub(crate) use row_set::{RowSet, ones};
 pub(crate) use small_map::SmallMap;
-pub(crate) use type_map::TypeMap;
+pub(crate) use type_map::{TypeMap, hash_of_type};

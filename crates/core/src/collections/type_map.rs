@@ -30,7 +30,7 @@ impl Hasher for Bits {
 }
 
 #[inline]
-fn hash(key: TypeId) -> usize {
+pub(crate) fn hash_of_type(key: TypeId) -> usize {
     let mut bits = Bits(0);
     key.hash(&mut bits);
     bits.finish() as usize
@@ -46,7 +46,7 @@ impl<V> TypeMap<V> {
     #[inline]
     pub(crate) fn get(&self, key: TypeId) -> Option<&V> {
         let mask = self.slots.len().wrapping_sub(1);
-        let mut at = hash(key) & mask;
+        let mut at = hash_of_type(key) & mask;
         loop {
             match self.slots.get(at)?.as_ref()? {
                 (found, value) if *found == key => return Some(value),
@@ -68,7 +68,7 @@ impl<V> TypeMap<V> {
             old.into_iter().flatten().for_each(|(key, value)| self.insert(key, value));
         }
         let mask = self.slots.len() - 1;
-        let mut at = hash(key) & mask;
+        let mut at = hash_of_type(key) & mask;
         while self.slots[at].as_ref().is_some_and(|slot| slot.0 != key) {
             at = (at + 1) & mask;
         }

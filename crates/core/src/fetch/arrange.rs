@@ -150,6 +150,6 @@ impl<Q: Fields> Rows<'_, Q> {
         let clamped = |position: usize| position.clamp(self.range.start, self.range.end);
         let (range, order) =
             (clamped(range.start)..clamped(range.end), Order::Kept(self.results()));
-        Rows { marker: self.marker, order, range, fields: self.fields }
+        Rows { marker: self.marker, finder: self.finder, order, range, fields: self.fields }
     }
 }

@@ -9,6 +9,7 @@ mod changes;
 #[cfg(doctest)]
 mod escapes;
 mod fields;
+mod finder;
 mod iter;
 mod joined;
 mod leaves;

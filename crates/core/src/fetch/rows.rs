@@ -2,6 +2,7 @@
 
 use super::changes::Marker;
 use super::fields::{Fields, ReadOnly, Source};
+use super::finder::Finder;
 use super::iter::Iter;
 use super::loops::{self, CHUNK, View};
 use super::signatures::RowFn;
@@ -26,6 +27,7 @@ use std::ops::Range;
 /// ```
 pub struct Rows<'w, Q> {
     pub(super) marker: Marker<'w>,
+    pub(super) finder: Finder<'w>,
     pub(super) order: Order<'w>,
     /// Those of the results in that order that it has.
     pub(super) range: Range<usize>,
@@ -67,7 +69,14 @@ impl<'w, Q: Fields> Rows<'w, Q> {
     #[inline]
     pub(super) unsafe fn new(query: &'w Query<Q>, store: &'w Store) -> Self {
         let (marker, results) = (Marker { state: &query.state, store }, query.state.passed());
-        Self { marker, order: Order::Kept(results), range: 0..results.len, fields: PhantomData }
+        let finder = Finder::new::<Q>(marker);
+        Self {
+            marker,
+            finder,
+            order: Order::Kept(results),
+            range: 0..results.len,
+            fields: PhantomData,
+        }
     }
 
     #[inline]
@@ -200,15 +209,8 @@ impl<'w, Q: Fields> Rows<'w, Q> {
     /// What the result writes is otherwise unused while the item lives.
     #[inline]
     unsafe fn item_of(&self, entity: Entity) -> Option<Q::Item<'_>> {
-        let Marker { state, store } = self.marker;
-        let (entry, row) = state.find(store, entity)?;
-        let view = View { results: &state.results, marker: &self.marker };
-        if !Q::IS_READ_ONLY && !state.plan.tracked.is_empty() {
-            let position = state.results.position(entry, row);
-            view.mark_writes(position..position + 1);
-        }
-        // SAFETY: the results have that entry and row.
-        Some(unsafe { Q::item(view.cursor::<Q>(entry), row) })
+        // SAFETY: the caller's promise, and both were made for this query.
+        unsafe { self.finder.item::<Q>(entity, &self.marker) }
     }
 
     pub(super) fn check_apart(&self) -> Result<()> {

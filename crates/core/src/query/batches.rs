@@ -50,7 +50,10 @@ fn select<T: Copy>(column: &mut Vec<T>, origins: &[u32], repeats: bool) {
         return;
     }
     if repeats {
-        *column = origins.iter().map(|&from| column[from as usize]).collect();
+        let len = column.len();
+        column.reserve(origins.len());
+        origins.iter().for_each(|&from| column.push(column[from as usize]));
+        column.drain(..len);
     } else {
         origins.iter().enumerate().for_each(|(to, &from)| column[to] = column[from as usize]);
         column.truncate(origins.len());
@@ -87,7 +90,7 @@ fn halves<'a>(values: &'a [Vec<Entity>], join: &Join<'_, '_>, half: Option<Half>
     }
 }
 
-fn output_of(plan: &Plan, step: &Step) -> Option<(usize, Output)> {
+pub(super) fn output_of(plan: &Plan, step: &Step) -> Option<(usize, Output)> {
     plan.outputs.iter().copied().enumerate().find(|(_, output)| output.field() == Some(step.field))
 }
 
@@ -102,7 +105,7 @@ fn links_of(store: &Store, step: &Step) -> Option<InfoIdx> {
 
 /// Out of line, so that the loop around it stays small.
 #[inline(never)]
-fn recall_further<'w>(
+pub(super) fn recall_further<'w>(
     join: &mut Join<'_, 'w>,
     step: usize,
     shared: Shared,

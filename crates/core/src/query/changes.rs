@@ -18,6 +18,8 @@ pub(crate) struct Filters {
     /// A bit for each of the unfiltered results.
     passed: Vec<u64>,
     pub(crate) results: Results,
+    /// Room for a bit for each row of one table.
+    words: Vec<u64>,
 }
 
 /// The component of a term that asks for changes.
@@ -93,7 +95,7 @@ impl Filters {
     }
 
     fn select(&mut self, store: &Store, marks: &Marks<'_>, all: &Results) {
-        let Self { readers, chains, passed, results } = self;
+        let Self { readers, chains, passed, results, words } = self;
         let chains = || chains.iter().map(|chain| &readers[chain.clone()]);
         let mut pass = |entry: usize, first: usize, rows: Range<usize>| {
             set_bits(passed, first + rows.start..first + rows.end);
@@ -105,11 +107,10 @@ impl Filters {
                 pass(at, at, 0..1);
             }
         }
-        let mut words = Vec::new();
         for (at, run) in all.runs.iter().enumerate() {
             let table = (store, marks, run.table);
-            if marked_rows(table, chains(), &mut words) {
-                stretches(&words, run.len, |rows| pass(at, run.first, rows));
+            if marked_rows(table, chains(), words) {
+                stretches(words, run.len, |rows| pass(at, run.first, rows));
             }
         }
     }

@@ -205,6 +205,7 @@ pub(super) fn settle_locals(store: &Store, entities: &mut [Entity]) {
 pub(super) struct DepthSorter {
     depths: Depths,
     by_depth: Vec<(u32, Entity)>,
+    starts: Vec<usize>,
 }
 
 impl DepthSorter {
@@ -218,7 +219,9 @@ impl DepthSorter {
             Order::AncestorsLast => (deepest - depth) as usize,
             _ => depth as usize,
         };
-        let mut starts = vec![0; deepest as usize + 2];
+        let starts = &mut self.starts;
+        starts.clear();
+        starts.resize(deepest as usize + 2, 0);
         self.by_depth.iter().for_each(|&(depth, _)| starts[rank(depth) + 1] += 1);
         (1..starts.len()).for_each(|rank| starts[rank] += starts[rank - 1]);
         for &(depth, entity) in &self.by_depth {

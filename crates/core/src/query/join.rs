@@ -10,7 +10,11 @@ use super::term::Operator;
 use crate::builtin::WILDCARD;
 use crate::storage::{Held, InfoIdx, Store, TableFlags, TableIdx, Traits};
 use crate::{Entity, Error, ErrorKind, Id, Result, World};
+use smallvec::{SmallVec, smallvec};
 use std::ops::Range;
+
+/// A search with up to so many terms allocates nothing for them.
+const FEW: usize = 8;
 
 /// The buffers that one run leaves to the next.
 #[derive(Default)]
@@ -43,9 +47,9 @@ pub(super) struct Join<'q, 'w> {
     scratch: &'q mut Scratch,
     seeker: Seeker<'w>,
     /// What each term matched in the current result.
-    pub(super) fields: Vec<Option<Found<'w>>>,
+    pub(super) fields: SmallVec<[Option<Found<'w>>; FEW + 1]>,
     /// For each step, the latest answer that entities share, under their table or target.
-    recalled: Vec<(u64, Option<Found<'w>>)>,
+    recalled: SmallVec<[(u64, Option<Found<'w>>); FEW]>,
     is_fresh: bool,
     budget: u64,
 }
@@ -63,8 +67,8 @@ impl<'q, 'w> Join<'q, 'w> {
         scratch.values.resize(plan.variables.len(), Entity::NULL);
         plan.inputs.iter().for_each(|&(it, entity)| scratch.values[it as usize] = entity);
         let is_fresh = plan.inputs.iter().all(|&(_, entity)| world.is_alive(entity));
-        let (seeker, fields) = (Seeker::new(world), vec![None; plan.fields + 1]);
-        let recalled = Vec::new();
+        let (seeker, fields) = (Seeker::new(world), smallvec![None; plan.fields + 1]);
+        let recalled = SmallVec::new();
         let (store, budget) = (&world.store, budget.unwrap_or(u64::MAX));
         Self {
             world,

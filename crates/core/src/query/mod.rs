@@ -15,6 +15,7 @@ mod groups;
 mod index;
 mod join;
 mod keyed;
+mod lineage;
 mod lower;
 mod plan;
 mod planner;

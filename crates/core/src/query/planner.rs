@@ -112,8 +112,8 @@ impl Program {
         if let Some(cascade) = plan.cascade.as_ref().filter(|it| bound & only(it.variable) == 0) {
             let clauses = plan.outer.iter().copied().filter(|&clause| planner.is_ready(clause));
             let about = |&clause: &usize| planner.free_subject(clause) == Some(cascade.variable);
-            let options: Vec<_> = clauses.filter(about).collect();
-            let index = planner.cheapest(options.into_iter()).map(|(_, index)| index);
+            let options: smallvec::SmallVec<[_; 8]> = clauses.filter(about).collect();
+            let index = planner.cheapest(options.iter().copied()).map(|(_, index)| index);
             planner.scan(cascade.variable, index.unwrap_or(Index::Everything), true);
         }
         planner.order(&plan.outer);

@@ -17,6 +17,7 @@ use std::sync::OnceLock;
 pub(crate) union Slot {
     pub(crate) cell: *mut u8,
     pub(crate) target: Entity,
+    pub(crate) entities: *const Entity,
 }
 
 impl Slot {
@@ -105,14 +106,20 @@ struct Places {
     of_tables: Vec<u32>,
     of_entities: Paged<u32>,
     repeats: bool,
+    /// See [`Results::by_table`].
+    by_table: Vec<Slot>,
 }
 
 impl Places {
-    fn fill(&mut self, runs: &[Run], rows: &[Entity]) {
+    fn fill(&mut self, runs: &[Run], rows: &[Entity], slots: &[Slot]) {
         self.of_tables.clear();
         self.of_tables
             .resize(runs.iter().map(|run| run.table.0 as usize + 1).max().unwrap_or(0), 0);
         (1..).zip(runs).for_each(|(place, run)| self.of_tables[run.table.0 as usize] = place);
+        let width = slots.len() / runs.len().max(1);
+        self.by_table.clear();
+        self.by_table.resize(self.of_tables.len() * (width + 1), Slot::UNSET);
+        (0..).zip(runs).for_each(|(at, run)| self.note_run(run, &slots[at * width..][..width]));
         self.of_entities.clear();
         self.repeats = false;
         for (place, entity) in (1..).zip(rows) {
@@ -121,6 +128,12 @@ impl Places {
                 _ => self.repeats = true,
             }
         }
+    }
+
+    fn note_run(&mut self, run: &Run, slots: &[Slot]) {
+        let entry = &mut self.by_table[run.table.0 as usize * (slots.len() + 1)..][..=slots.len()];
+        entry[0] = if run.shared == 0 { Slot { entities: run.entities } } else { Slot::UNSET };
+        entry[1..].copy_from_slice(slots);
     }
 }
 
@@ -141,6 +154,14 @@ impl Results {
         into.clear();
         into.runs.extend(self.runs.drain(entry..));
         into.slots.extend(self.slots.drain(entry * width..));
+    }
+
+    /// Replaces a run with a newer one of the same table.
+    #[inline]
+    pub(super) fn renew_run(&mut self, entry: usize, run: Run, slots: &[Slot]) {
+        self.runs[entry] = run;
+        self.slots[entry * slots.len()..][..slots.len()].copy_from_slice(slots);
+        self.places.get_mut().into_iter().for_each(|places| places.note_run(&run, slots));
     }
 
     /// Counts the results again, after runs from one on have changed.
@@ -168,7 +189,7 @@ impl Results {
     /// Follows entries that came, went or moved. Results that were looked up in likely will be again.
     pub(super) fn reindex(&mut self) {
         if let Some(places) = self.places.get_mut() {
-            places.fill(&self.runs, &self.rows);
+            places.fill(&self.runs, &self.rows, &self.slots);
         }
     }
 
@@ -176,9 +197,16 @@ impl Results {
     fn places(&self) -> &Places {
         self.places.get_or_init(|| {
             let mut places = Places::default();
-            places.fill(&self.runs, &self.rows);
+            places.fill(&self.runs, &self.rows, &self.slots);
             places
         })
+    }
+
+    /// For each table, its entities and then the slots of its run. The entities are null if it has no run, or
+    /// shares a field. This is empty until an entity has been [found](Results::find) in these results.
+    #[inline]
+    pub(crate) fn by_table(&self) -> &[Slot] {
+        self.places.get().map_or(&[], |places| &places.by_table)
     }
 
     /// Whether no entity has two results.

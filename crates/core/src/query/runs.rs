@@ -112,10 +112,7 @@ impl Runs {
                     results.runs.push(run);
                     self.slots.iter().for_each(|&slot| results.slots.push(slot));
                 }
-                Some(run) => {
-                    results.runs[entry] = run;
-                    results.slots[entry * width..][..width].copy_from_slice(&self.slots);
-                }
+                Some(run) => results.renew_run(entry, run, &self.slots),
                 None => {}
             }
             entry += usize::from(*had_run);

@@ -5,6 +5,7 @@ use super::builder::Description;
 use super::candidates::Candidates;
 use super::changes::Filters;
 use super::join::{Join, Scratch};
+use super::lineage::Lineage;
 use super::plan::Plan;
 use super::planner::{Program, Purpose};
 use super::results::{Results, Slot};
@@ -42,6 +43,7 @@ pub(crate) struct QueryState {
     shared_sources: Vec<u64>,
     runs: Runs,
     batch: Batch,
+    lineage: Lineage,
 }
 
 impl QueryState {
@@ -72,6 +74,7 @@ impl QueryState {
             shared_sources: Vec::new(),
             runs: Runs::default(),
             batch: Batch::default(),
+            lineage: Lineage::default(),
         })
     }
 
@@ -237,7 +240,8 @@ impl QueryState {
         let mut scan = batches::last_scan(plan, ops).filter(|_| description.budget.is_none());
         if let Some(at) = scan {
             let mut join = Join::new(world, (plan, &ops[..=at], tables), scratch, None);
-            while scan.is_some() && join.advance()? {
+            let is_done = self.lineage.collect(&mut join, (ops, tables), results);
+            while !is_done && scan.is_some() && join.advance()? {
                 scan = scan.filter(|_| self.batch.run(&mut join, &ops[at..], results));
             }
         }

@@ -224,28 +224,40 @@ impl Store {
     }
 
     /// Spawns bundles that [can be spawned directly](Store::spawns_directly).
-    pub(crate) fn spawn_batch_directly<B: Bundle>(
+    pub(crate) fn spawn_batch_directly<B: Bundle, I: Iterator<Item = B>>(
         &mut self,
-        bundles: impl Iterator<Item = B>,
+        bundles: I,
         allocator: &mut Allocator,
     ) -> &[Entity] {
         let plan = self.bundles.get(TypeId::of::<B>()).expect("the bundle was planned");
         let at = plan.table.expect("the bundle can be spawned directly");
         self.version += 1;
         let table = &mut self.tables[at.0 as usize];
-        let start = table.reserve(bundles.size_hint().0.min(MAX_TRUSTED_LEN));
+        let promised = bundles.size_hint().0;
+        let start = table.reserve(promised.min(MAX_TRUSTED_LEN));
         let (mut cursor, mut capacity) = (plan.cursor::<B>(table), table.capacity);
         let mut batch = Batch { records: &mut self.records, allocator, at, table, end: start };
-        bundles.for_each(|bundle| {
-            if batch.end == capacity {
-                capacity = (capacity * 2).max(4);
-                batch.table.set_capacity(capacity);
-                cursor = plan.cursor::<B>(batch.table);
-            }
-            // SAFETY: there is room, and the plan was made for `B`.
-            unsafe { bundle.write(cursor, batch.end) };
-            batch.end += 1;
-        });
+        // Where the iterator is known to keep its promise, the compiler drops the check for room.
+        let mut fill = std::convert::identity(
+            #[inline(always)]
+            |room: usize, bundles: I| {
+                bundles.enumerate().for_each(|(at, bundle)| {
+                    if at >= room && start + at == capacity {
+                        capacity = (capacity * 2).max(4);
+                        batch.table.set_capacity(capacity);
+                        cursor = plan.cursor::<B>(batch.table);
+                    }
+                    // SAFETY: there is room, and the plan was made for `B`.
+                    unsafe { bundle.write(cursor, start + at) };
+                    batch.end = start + at + 1;
+                });
+            },
+        );
+        if promised <= MAX_TRUSTED_LEN {
+            fill(promised, bundles)
+        } else {
+            fill(0, bundles)
+        }
         drop(batch);
         &self.table(at).entities[start..]
     }

@@ -69,6 +69,23 @@ impl Store {
         }
     }
 
+    /// Drops all descendants of an entity, the last first. They are simulated, and have no other ties than a name.
+    pub(crate) fn destroy_descendants(&mut self, of: Entity, descendants: &[Entity]) {
+        let mut caught = Caught::default();
+        let (links, fate) =
+            (&mut self.side_in(Self::HIERARCHY, 0).links, &mut Fate::Dropped(&mut caught));
+        descendants.iter().rev().for_each(|entity| links.abandon(entity.index(), fate));
+        links.forget_sources_of(of.index());
+        self.caught.absorb(caught);
+        for &entity in descendants.iter().rev() {
+            if self.ties(entity) & Ties::NAMED != 0 {
+                self.cut_other_ties(entity, Ties::NAMED);
+            }
+            self.ties.clear(entity);
+            self.remove_row(entity);
+        }
+    }
+
     fn cut_other_ties(&mut self, entity: Entity, ties: u32) {
         let mut stores = ties & Ties::STORES;
         while stores != 0 {

@@ -4,7 +4,7 @@ use super::stamps::Stamp;
 use super::types::{Type, Value, ValueRef};
 use crate::{Error, ErrorKind, Result};
 use std::alloc::{self, Layout};
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::{self, NonNull};
@@ -98,8 +98,13 @@ pub(super) struct Column {
     needs_drop: bool,
     pub(super) is_copy: bool,
     pub(super) written: Stamp,
+    /// The Rust type that `ty` describes, at hand; or [`NoHost`].
+    host: TypeId,
     ty: Type,
 }
+
+/// No value can have this type, and no other module can name it.
+enum NoHost {}
 
 // SAFETY: values of every `Type` are `Send` and `Sync`, and the column owns its allocation.
 unsafe impl Send for Column {}
@@ -110,7 +115,14 @@ impl Column {
     pub(super) fn new(ty: Type) -> Self {
         let (size, needs_drop) = (ty.layout().size(), ty.needs_drop());
         let (is_copy, written) = (ty.is_copy(), Stamp::default());
-        Self { data: dangling(&ty), size, capacity: 0, needs_drop, is_copy, written, ty }
+        let (data, host) = (dangling(&ty), ty.host_id().unwrap_or(TypeId::of::<NoHost>()));
+        Self { data, size, capacity: 0, needs_drop, is_copy, written, host, ty }
+    }
+
+    /// The address of the first cell, if the values are `T`s.
+    #[inline(always)]
+    pub(super) fn cells<T: 'static>(&self) -> Option<*mut T> {
+        (self.host == TypeId::of::<T>()).then(|| self.data.as_ptr().cast())
     }
 
     #[inline]
@@ -159,30 +171,33 @@ impl Column {
         unsafe { copy_value(from, self.cell(row), self.size) }
     }
 
-    /// Copies the bytes of one cell out, and those of the `last` into its place.
+    /// Copies the bytes of one cell to another column, and those of the `last` into its place.
     ///
     /// # Safety
-    /// Both rows are below the capacity, and `to` has room for a value of this type.
+    /// Both have the same type, and each row is below its column's capacity.
     #[inline(always)]
-    pub(super) unsafe fn shift(&self, row: usize, last: usize, to: *mut u8) {
-        #[inline(always)]
-        unsafe fn in_halves<Block>(last: *const u8, hole: *mut u8, to: *mut u8, size: usize) {
+    pub(super) unsafe fn shift(&self, row: usize, last: usize, other: &Self, new_row: usize) {
+        let to = other.data.as_ptr().wrapping_add(new_row * self.size);
+        // SAFETY: the caller's promise.
+        unsafe { shift_value(self.cell(last), self.cell(row), to, self.size) }
+    }
+
+    /// [`Column::shift`] for several rows in turn, after which `kept` are left. Their values go to consecutive
+    /// cells, or are forgotten.
+    ///
+    /// # Safety
+    /// Each row is among those that are left when its turn comes, and `to` has room for all.
+    #[inline]
+    pub(super) unsafe fn shift_all(&self, rows: &[u32], kept: usize, to: Option<*mut u8>) {
+        let (cells, size) = (self.cell(0), self.size);
+        for (at, &row) in rows.iter().enumerate() {
             // SAFETY: the caller's promise.
             unsafe {
-                copy_in_halves::<Block>(hole, to, size);
-                copy_in_halves::<Block>(last, hole, size);
-            }
-        }
-        let (last, hole, size) = (self.cell(last), self.cell(row), self.size);
-        // SAFETY: the caller's promise.
-        unsafe {
-            match size {
-                8..=16 => in_halves::<u64>(last, hole, to, size),
-                17..=32 => in_halves::<u128>(last, hole, to, size),
-                4..8 => in_halves::<u32>(last, hole, to, size),
-                _ => {
-                    ptr::copy_nonoverlapping(hole, to, size);
-                    ptr::copy(last, hole, size);
+                let last = cells.add((kept + rows.len() - 1 - at) * size);
+                let hole = cells.add(row as usize * size);
+                match to {
+                    Some(to) => shift_value(last, hole, to.add(at * size), size),
+                    None => copy_value(last, hole, size),
                 }
             }
         }
@@ -238,6 +253,44 @@ pub(super) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
             17..=32 => copy_in_halves::<u128>(from, to, size),
             4..8 => copy_in_halves::<u32>(from, to, size),
             _ => ptr::copy(from, to, size),
+        }
+    }
+}
+
+/// Copies a value out of a hole, and the last one into it.
+///
+/// # Safety
+/// All three are valid for `size` bytes, and `to` is apart from the others.
+#[inline(always)]
+unsafe fn shift_value(last: *const u8, hole: *mut u8, to: *mut u8, size: usize) {
+    #[inline(always)]
+    unsafe fn in_halves<Block>(last: *const u8, hole: *mut u8, to: *mut u8, size: usize) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            copy_in_halves::<Block>(hole, to, size);
+            copy_in_halves::<Block>(last, hole, size);
+        }
+    }
+    /// Out of line, so that the loops around the others keep their registers.
+    #[cold]
+    #[inline(never)]
+    unsafe fn whole(last: *const u8, hole: *mut u8, to: *mut u8, size: usize) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ptr::copy_nonoverlapping(hole, to, size);
+            ptr::copy(last, hole, size);
+        }
+    }
+    // SAFETY: the caller's promise.
+    unsafe {
+        if size.wrapping_sub(8) <= 8 {
+            in_halves::<u64>(last, hole, to, size);
+        } else if size.wrapping_sub(4) < 4 {
+            in_halves::<u32>(last, hole, to, size);
+        } else if size.wrapping_sub(16) <= 16 {
+            in_halves::<u128>(last, hole, to, size);
+        } else {
+            whole(last, hole, to, size);
         }
     }
 }

@@ -48,6 +48,44 @@ impl Store {
         Some(false)
     }
 
+    /// A simulated entity's component, if it is in its table and quick to find.
+    #[inline(always)]
+    pub(crate) fn in_table<C: Component>(&self, entity: Entity) -> Option<&C> {
+        let Location { table, row } = self.simulated().locate(entity)?;
+        let (_, cells) = self.tables.get(table.0 as usize)?.column_of_type::<C>()?;
+        // SAFETY: a live entity's cell is initialised, and the store is borrowed.
+        Some(unsafe { &*cells.add(row as usize) })
+    }
+
+    /// A component that the entity owns, wherever it is stored. `info` is asked only if need be.
+    #[inline(always)]
+    pub(crate) fn typed_mut<C: Component>(
+        &mut self,
+        entity: Entity,
+        info: impl FnOnce() -> Option<InfoIdx>,
+    ) -> Option<&mut C> {
+        if let Some(Location { table, row }) = self.simulated().locate(entity)
+            && let Some(table) = self.tables.get(table.0 as usize)
+            && !table.is(TableFlags::TRACKED)
+            && let Some((column, cells)) = table.column_of_type::<C>()
+        {
+            column.written.set(self.era());
+            // SAFETY: a live entity's cell is initialised, and the store is borrowed exclusively.
+            return Some(unsafe { &mut *cells.add(row as usize) });
+        }
+        self.typed_mut_elsewhere(entity, info)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn typed_mut_elsewhere<C: Component>(
+        &mut self,
+        entity: Entity,
+        info: impl FnOnce() -> Option<InfoIdx>,
+    ) -> Option<&mut C> {
+        self.owned_mut(entity, self.plain_place(info()?))?.downcast()
+    }
+
     /// Overwrites a table-stored value that is not tracked, and returns its table's flags.
     #[inline(always)]
     pub(crate) fn replace_in_table<C: Component>(
@@ -58,12 +96,13 @@ impl Store {
     ) -> Result<TableFlags, C> {
         let Some(Location { table, row }) = self.locate(entity) else { return Err(value) };
         let table = self.table(table);
-        let Some(column) = table.column(at).flatten().filter(|it| it.ty().is::<C>()) else {
+        let column = table.column(at).flatten();
+        let Some((column, cells)) = column.and_then(|it| Some((it, it.cells::<C>()?))) else {
             return Err(value);
         };
         column.written.set(self.era());
         // SAFETY: the entity's cell holds a `C`, and the store is borrowed exclusively.
-        drop(unsafe { column.cell(0).cast::<C>().add(row as usize).replace(value) });
+        drop(unsafe { cells.add(row as usize).replace(value) });
         Ok(table.flags)
     }
 
@@ -240,20 +279,18 @@ impl Store {
         let moved = *old.entities.last().expect("the entity has a row");
         old.entities.swap_remove(row);
         let last = old.entities.len();
-        let pivot = gained.or(lost).unwrap_or(old.columns.len());
-        let ((old_before, old_after), (new_before, new_after)) =
-            (old.columns.split_at(pivot), new.columns.split_at(pivot));
-        let (dropped, old_after) = old_after.split_at(lost.is_some().into());
-        let new_after = &new_after[gained.is_some().into()..];
+        let (gained, lost) = (gained.unwrap_or(usize::MAX), lost.unwrap_or(usize::MAX));
         // SAFETY: both tables order their columns alike, so each pair has one type. There is room, and the
         // last row is no longer counted, so its values can move.
         unsafe {
-            for (olds, news) in [(old_before, new_before), (old_after, new_after)] {
-                for ((_, old), (_, new)) in olds.iter().zip(news) {
-                    old.shift(row, last, new.cell(new_row));
+            for (at, (_, column)) in old.columns.iter().enumerate() {
+                if at == lost {
+                    column.copy_in(row, column.cell(last));
+                    continue;
                 }
+                let twin = at + usize::from(at >= gained) - usize::from(at > lost);
+                column.shift(row, last, &new.columns.get_unchecked(twin).1, new_row);
             }
-            dropped.iter().for_each(|(_, column)| column.copy_in(row, column.cell(last)));
             new.push(entity);
         }
         (old.version, self.version) = (old.version + 1, self.version + 1);

@@ -24,6 +24,18 @@ const VACANT: Record = Record { generation: u32::MAX, at: Location { table: Tabl
 #[derive(Default)]
 pub(crate) struct Records(pub(super) [Vec<Record>; 2]);
 
+/// The records of the simulation, borrowed so that a loop can keep them in registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Simulated<'a>(pub(super) &'a [Record]);
+
+impl Simulated<'_> {
+    #[inline(always)]
+    pub(crate) fn locate(self, entity: Entity) -> Option<Location> {
+        let record = self.0.get(entity.index() as usize)?;
+        (record.generation == entity.generation()).then_some(record.at)
+    }
+}
+
 /// An entity's item among the simulation's and the local ones. A local index fails the first bounds
 /// check, and any other fails the second.
 #[inline(always)]
@@ -56,9 +68,7 @@ impl Records {
     /// Whether it is alive, and not local.
     #[inline(always)]
     pub(super) fn is_simulated(&self, entity: Entity) -> bool {
-        self.0[0]
-            .get(entity.index() as usize)
-            .is_some_and(|it| it.generation == entity.generation())
+        Simulated(&self.0[0]).locate(entity).is_some()
     }
 
     /// The live entity with this index, or the null entity.

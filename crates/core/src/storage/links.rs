@@ -188,12 +188,36 @@ impl Links {
                 *head = if next[end] == link { NONE } else { next[end] };
             }
         }
-        self.pool[link as usize].next[0] = std::mem::replace(&mut self.free, link);
+        self.release(link, fate);
+    }
+
+    /// Removes an entity's one link, and forgets those to it. All links of both rings must go the same way.
+    #[inline]
+    pub(super) fn abandon(&mut self, index: u32, fate: &mut Fate<'_>) {
+        let [link, _] = self.heads.each_mut().map(|it| it.existing_mut(index).map(std::mem::take));
+        link.into_iter().filter(|&link| link != NONE).for_each(|link| self.release(link, fate));
+    }
+
+    /// Completes the [abandoning](Links::abandon) of all links to an entity that stays.
+    pub(super) fn forget_sources_of(&mut self, index: u32) {
+        *self.heads[End::Target as usize].get_mut(index) = NONE;
+    }
+
+    #[inline]
+    fn release(&mut self, link: LinkIdx, fate: &mut Fate<'_>) {
+        let freed = &mut self.pool[link as usize];
+        (freed.ends, freed.next[0]) = ([0; 2], std::mem::replace(&mut self.free, link));
         self.len -= 1;
         self.off.remove(link);
         if let Some(mut value) = self.values.get_mut(link as usize).and_then(Option::take) {
             value.swap_remove(0, fate);
         }
+    }
+
+    /// The source and target of each link in no particular order, among any number of zeroes.
+    #[inline]
+    pub(super) fn pooled_ends(&self) -> impl Iterator<Item = [u32; 2]> {
+        self.pool.iter().map(|link| link.ends)
     }
 
     /// All links, by the index of their source.

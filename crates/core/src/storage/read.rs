@@ -3,7 +3,9 @@
 use super::column::Column;
 use super::links::End;
 use super::types::{Numbers, ValueMut};
-use super::{Held, InfoIdx, Location, Place, Store, Table, TableFlags, TableIdx, Ties, Traits};
+use super::{
+    Held, InfoIdx, Location, Place, Simulated, Store, Table, TableFlags, TableIdx, Ties, Traits,
+};
 use crate::{Entity, Id};
 
 /// Remembers the column of the last entity, which the next one often shares.
@@ -32,6 +34,11 @@ impl Store {
     #[inline]
     pub(crate) fn locate(&self, entity: Entity) -> Option<Location> {
         self.records.locate(entity)
+    }
+
+    #[inline(always)]
+    pub(crate) fn simulated(&self) -> Simulated<'_> {
+        Simulated(&self.records.0[0])
     }
 
     #[inline]

@@ -3,8 +3,9 @@
 use super::column::{Caught, Column, Held};
 use super::info::InfoIdx;
 use super::types::Type;
-use crate::collections::SmallMap;
+use crate::collections::{SmallMap, hash_of_type};
 use crate::{Entity, Id};
+use std::any::TypeId;
 use std::sync::Arc;
 
 /// A table's place in its world. It depends on history, so it never decides an order.
@@ -37,6 +38,26 @@ bitflags::bitflags! {
 
 const NO_COLUMN: u32 = u32::MAX;
 
+/// The columns of Rust types' components, placed by the types' hashes. It has only the first few, so it is
+/// never full.
+struct ByType([u8; ByType::SLOTS]);
+
+impl ByType {
+    const SLOTS: usize = 32;
+    const MAX_COLUMNS: usize = 24;
+    const VACANT: u8 = u8::MAX;
+
+    fn insert(&mut self, ty: TypeId, column: usize) {
+        let mut at = hash_of_type(ty) % Self::SLOTS;
+        if column < Self::MAX_COLUMNS {
+            while self.0[at] != Self::VACANT {
+                at = (at + 1) % Self::SLOTS;
+            }
+            self.0[at] = column as u8;
+        }
+    }
+}
+
 /// Each column has room for `capacity` values, and the first `entities.len()` are initialised.
 pub(crate) struct Table {
     pub(super) entities: Vec<Entity>,
@@ -44,6 +65,7 @@ pub(crate) struct Table {
     /// In the order of `infos`.
     pub(super) columns: Box<[(InfoIdx, Column)]>,
     column_of: SmallMap,
+    by_type: ByType,
     /// Raised whenever rows come, go or move in memory.
     pub(super) version: u64,
     pub(super) flags: TableFlags,
@@ -59,7 +81,10 @@ pub(crate) struct Table {
 impl Table {
     pub(super) fn new(parts: &[(InfoIdx, Id, Option<&Type>)], key: u64, flags: TableFlags) -> Self {
         let (mut columns, mut column_of) = (Vec::new(), SmallMap::default());
-        for &(info, _, ty) in parts {
+        let mut by_type = ByType([ByType::VACANT; ByType::SLOTS]);
+        for &(info, id, ty) in parts {
+            let host = ty.and_then(Type::host_id).filter(|_| id == Id::of(id.first()));
+            host.into_iter().for_each(|host| by_type.insert(host, columns.len()));
             column_of.insert(info.0, ty.map_or(NO_COLUMN, |_| columns.len() as u32));
             columns.extend(ty.map(|ty| (info, Column::new(ty.clone()))));
         }
@@ -68,6 +93,7 @@ impl Table {
             capacity: 0,
             columns: columns.into(),
             column_of,
+            by_type,
             version: 0,
             flags,
             edges: SmallMap::default(),
@@ -116,6 +142,20 @@ impl Table {
     #[inline]
     pub(super) fn column(&self, info: InfoIdx) -> Option<Option<&Column>> {
         Some(self.columns.get(self.column_of.get(info.0)? as usize).map(|(_, column)| column))
+    }
+
+    /// The column of a Rust type's component and its first cell, if that is quick to find.
+    #[inline(always)]
+    pub(super) fn column_of_type<T: 'static>(&self) -> Option<(&Column, *mut T)> {
+        let mut at = hash_of_type(TypeId::of::<T>());
+        loop {
+            let slot = Some(self.by_type.0[at % ByType::SLOTS]).filter(|&it| it != ByType::VACANT);
+            let (_, column) = self.columns.get(usize::from(slot?))?;
+            if let Some(cells) = column.cells() {
+                return Some((column, cells));
+            }
+            at = at % ByType::SLOTS + 1;
+        }
     }
 
     /// What a row holds of an id. The next row's value follows it in memory.

@@ -23,6 +23,9 @@ impl World {
                 (true, listened) if listened.is_empty() => {
                     self.store.put_all_beside(at, &mut values)
                 }
+                (false, listened) if listened.is_empty() => {
+                    self.store.put_all_in_tables(at, &mut values)
+                }
                 (false, Listened::SET) => self.replace_observed(at, &mut values)?,
                 _ => values.next(),
             };
@@ -35,7 +38,10 @@ impl World {
     pub fn remove_batch(&mut self, entities: &[Entity], id: impl Into<AnyId>) -> Result<()> {
         let id = id.into();
         let done = match self.unruled(id).filter(|_| self.queue.is_empty()) {
-            Some((info, None)) => self.store.drop_all_beside(info, entities),
+            Some((info, None)) if self.store.info(info).has(Traits::SIDE_STORED) => {
+                self.store.drop_all_beside(info, entities)
+            }
+            Some((info, None)) => self.store.drop_all_in_tables(info, entities),
             _ => 0,
         };
         entities[done..].iter().try_for_each(|&entity| self.remove(entity, id))

@@ -16,6 +16,8 @@ struct Doomed {
     objections: Vec<(Entity, Id)>,
     /// Whether any id other than `ChildOf` mentions one of the entities.
     is_mentioned: bool,
+    /// Whether any of the entities is local, has a listener, or is tied by more than the hierarchy and a name.
+    needs_care: bool,
 }
 
 impl Doomed {
@@ -79,6 +81,16 @@ impl World {
     pub(super) fn delete(&mut self, roots: &[Entity]) -> Result<()> {
         let mut doomed = self.doom(roots)?;
         self.in_one_round(|world| {
+            let is_heard = world.store.info(Store::HIERARCHY).listened.contains(Listened::REMOVE);
+            if let [root, descendants @ ..] = &doomed.entities[..]
+                && !(descendants.is_empty()
+                    || doomed.needs_care
+                    || doomed.set.is_some()
+                    || is_heard)
+            {
+                world.store.destroy_descendants(*root, descendants);
+                doomed.entities.drain(1..).rev().for_each(|it| world.allocators[0].release(it));
+            }
             let mut parting = Vec::new();
             for entity in doomed.entities.drain(..).rev() {
                 world.destroy(entity, doomed.is_mentioned, &mut parting);
@@ -106,7 +118,9 @@ impl World {
             let ties = self.store.ties(entity);
             if ties & (Ties::INFO | Ties::STORES) != 0 || entity.is_local() {
                 self.doom_dependents(entity, &mut doomed)?;
+                doomed.needs_care = true;
             }
+            doomed.needs_care |= self.store.is(entity, TableFlags::LISTENED);
             if ties & Ties::PARENT != 0 {
                 self.store.linked_to(entity, Store::HIERARCHY).for_each(|child| doomed.add(child));
             }

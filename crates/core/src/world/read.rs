@@ -51,8 +51,14 @@ impl World {
     /// A component that the entity owns or inherits.
     #[inline]
     pub fn get<C: Component>(&self, entity: Entity) -> Option<&C> {
-        let place = self.store.plain_place(self.registered(TypeId::of::<C>())?.info);
-        self.store.seen(entity, place)?.1.value()?.downcast()
+        self.store.in_table(entity).or_else(|| self.get_elsewhere(entity))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn get_elsewhere<C: Component>(&self, entity: Entity) -> Option<&C> {
+        let info = self.registered(TypeId::of::<C>())?.info;
+        self.store.seen(entity, self.store.plain_place(info))?.1.value()?.downcast()
     }
 
     /// The same, for a pair or any other id whose type is `C`.

@@ -51,10 +51,17 @@ pub(super) struct Types {
     pub(super) simulated_changes: u64,
 }
 
+impl Types {
+    #[inline]
+    pub(super) fn registered(&self, ty: TypeId) -> Option<Registered> {
+        self.rust.get(ty).copied()
+    }
+}
+
 impl World {
     #[inline]
     pub(crate) fn registered(&self, ty: TypeId) -> Option<Registered> {
-        self.types.rust.get(ty).copied()
+        self.types.registered(ty)
     }
 
     /// The entity of a Rust type, which is registered on first use.

@@ -125,8 +125,7 @@ impl World {
     /// A component that the entity owns, for writing. Writing sends no event; see [`World::modified`].
     #[inline]
     pub fn get_mut<C: Component>(&mut self, entity: Entity) -> Option<&mut C> {
-        let place = self.store.plain_place(self.registered(TypeId::of::<C>())?.info);
-        self.store.owned_mut(entity, place)?.downcast()
+        self.store.typed_mut(entity, || Some(self.types.registered(TypeId::of::<C>())?.info))
     }
 
     /// The same, for a pair or any other id whose type is `C`.

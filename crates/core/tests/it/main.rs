@@ -1,6 +1,7 @@
 //! Tests of the core, through its public API.
 
 mod arranging;
+mod batches;
 mod changes;
 mod cleanup;
 mod cloning;
@@ -29,5 +30,6 @@ mod schedule;
 mod signals;
 mod snapshots;
 mod staleness;
+mod steady;
 mod support;
 mod systems;

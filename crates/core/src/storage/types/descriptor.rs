@@ -107,6 +107,10 @@ impl Type {
         self.0.host == Some(TypeId::of::<T>())
     }
 
+    pub(crate) fn host_id(&self) -> Option<TypeId> {
+        self.0.host
+    }
+
     /// Whether this describes a Rust type.
     pub fn is_host(&self) -> bool {
         self.0.host.is_some()
