@@ -1,28 +1,19 @@
 //! Change tracking beside Bevy, and an index beside a `HashMap`, which stands in the column `limit`.
 
 use crate::data::{Pos, Vel, apply, light, peek, pos, vel};
-use crate::time;
-use crate::workloads::{Row, Sample, least, per};
+use crate::fixtures::{MEDIUM, SMALL};
+use crate::row::{Row, Sample, least, per, row, time};
 use bevy_ecs::prelude as bevy;
 use bevy_ecs::system::SystemState;
 use motes::{Changed, Entity, Key, World};
 use std::collections::HashMap;
 use std::hint::black_box;
 
-const SMALL: usize = 10_000;
-const MEDIUM: usize = 100_000;
-
-macro_rules! beside_bevy {
-    ($name:literal, $motes:expr, $bevy:expr) => {
-        ($name, [|| $motes, || None, || $bevy, || None, || None, || None])
-    };
-}
-
 pub const ROWS: &[Row] = &[
-    beside_bevy!("changes: tracked loop, 10k", tracked_loop(), bevy_tracked_loop()),
-    beside_bevy!("changes: filter, 1% of 100k", filter(100), bevy_filter(100)),
-    beside_bevy!("changes: filter, all of 100k", filter(1), bevy_filter(1)),
-    ("changes: index of 100k", [index, || None, || None, || None, || None, hash_map]),
+    row!("changes: tracked loop, 10k", Motes => tracked_loop(), Bevy => bevy_tracked_loop()),
+    row!("changes: filter, 1% of 100k", Motes => filter(100), Bevy => bevy_filter(100)),
+    row!("changes: filter, all of 100k", Motes => filter(1), Bevy => bevy_filter(1)),
+    row!("changes: index of 100k", Motes => index(), Limit => hash_map()),
 ];
 
 fn bundles(count: usize) -> impl Iterator<Item = (Pos, Vel)> {

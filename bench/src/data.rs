@@ -58,6 +58,17 @@ pub fn vel(i: usize) -> Vel {
 pub trait Kernel: Fn(&mut Pos, &Vel) + Copy + Send + Sync + 'static {}
 impl<F: Fn(&mut Pos, &Vel) + Copy + Send + Sync + 'static> Kernel for F {}
 
+/// A kernel, and its name for a peer whose loops are not in Rust.
+#[derive(Clone, Copy)]
+pub struct Named<K>(pub K, #[cfg_attr(not(entt), expect(dead_code))] pub Work);
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub enum Work {
+    Light,
+    Heavy,
+}
+
 #[inline(always)]
 pub fn light(Pos(p): &mut Pos, Vel(v): &Vel) {
     *p = add(*p, *v);
@@ -68,15 +79,24 @@ pub fn light(Pos(p): &mut Pos, Vel(v): &Vel) {
 pub fn heavy() -> impl Kernel {
     std::convert::identity(
         #[inline(always)]
-        |Pos(p): &mut Pos, Vel(v): &Vel| {
-            let [mut x, mut y, mut z] = *p;
-            for _ in 0..8 {
-                let k = 1.0 / (x * x + y * y + z * z + 1.0).sqrt();
-                (x, y, z) = (x + v[0] * k, y + v[1] * k, z + v[2] * k);
-            }
-            *p = [x, y, z];
-        },
+        |p: &mut Pos, v: &Vel| attract(p, v),
     )
+}
+
+/// The same as a user would write it. Each peer gets a closure of its own, with one caller.
+#[expect(clippy::extra_unused_type_parameters)]
+pub fn plain_heavy<Peer: 'static>() -> impl Kernel {
+    |p: &mut Pos, v: &Vel| attract(p, v)
+}
+
+#[inline(always)]
+fn attract(Pos(p): &mut Pos, Vel(v): &Vel) {
+    let [mut x, mut y, mut z] = *p;
+    for _ in 0..8 {
+        let k = 1.0 / (x * x + y * y + z * z + 1.0).sqrt();
+        (x, y, z) = (x + v[0] * k, y + v[1] * k, z + v[2] * k);
+    }
+    *p = [x, y, z];
 }
 
 #[inline(always)]

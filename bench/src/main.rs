@@ -1,88 +1,73 @@
 //! Times every workload on every peer and prints a Markdown table.
-//!
-//! Usage: `motes-bench [--seconds PER_ROW] [ROW_NAME_PART ...]`
 
 mod changes;
+mod chart;
 mod data;
+mod fixtures;
+mod game;
+mod growth;
 mod messages;
 mod peer;
 mod peers;
 mod queries;
+mod row;
 mod saves;
 mod scripts;
 mod shell;
 mod workloads;
 
-use std::time::Instant;
-use workloads::{PEERS, ROWS, Row};
+use clap::Parser;
+use row::{Column, Costs, Row};
+use std::path::PathBuf;
 
-const MIN_ROUNDS: usize = 3;
+const FAMILIES: &[&[Row]] = &[
+    workloads::ROWS,
+    game::ROWS,
+    queries::ROWS,
+    changes::ROWS,
+    messages::ROWS,
+    saves::ROWS,
+    shell::ROWS,
+];
 
-fn main() {
-    let (mut seconds, mut filters) = (2.0, Vec::new());
-    let mut args = std::env::args().skip(1);
-    while let Some(arg) = args.next() {
-        match arg.as_str() {
-            "--seconds" => seconds = args.next().and_then(|s| s.parse().ok()).expect("a number"),
-            _ => filters.push(arg),
-        }
-    }
+#[derive(Parser)]
+#[command(about)]
+struct Options {
+    /// The least time to spend on each row
+    #[arg(long, default_value_t = 2.0)]
+    seconds: f64,
+    /// Also draw the ratios, as SVG
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+    /// Run Motes alone, at up to ten million entities
+    #[arg(long)]
+    growth: bool,
+    /// Run only the rows whose name contains one of these
+    parts: Vec<String>,
+}
+
+fn main() -> std::io::Result<()> {
+    let Options { seconds, chart, growth, parts } = Options::parse();
     keep_heap_warm();
     rayon::ThreadPoolBuilder::new().num_threads(peer::THREADS).build_global().unwrap();
-
-    println!("| workload | {} |", PEERS.join(" | "));
-    println!("|---|{}", "--:|".repeat(PEERS.len()));
-    for row @ (name, _) in ROWS
-        .iter()
-        .chain(queries::ROWS)
-        .chain(changes::ROWS)
-        .chain(messages::ROWS)
-        .chain(saves::ROWS)
-        .chain(shell::ROWS)
-    {
-        if filters.is_empty() || filters.iter().any(|part| name.contains(part)) {
-            println!("| {name} | {} |", measure(row, seconds).map(cell).join(" | "));
-        }
+    let is_wanted = |name: &str| parts.is_empty() || parts.iter().any(|part| name.contains(part));
+    if growth {
+        growth::print(is_wanted);
+        return Ok(());
     }
+
+    let names: Vec<_> = Column::ALL.iter().map(|column| column.1).collect();
+    println!("| workload | {} | ratio |", names.join(" | "));
+    println!("|---|{}", "--:|".repeat(names.len() + 1));
+    let rows = FAMILIES.iter().copied().flatten().filter(|row| is_wanted(row.0));
+    let table: Vec<_> = rows.map(|row| Costs::measure(row, seconds)).inspect(print_row).collect();
+    chart.map_or(Ok(()), |path| std::fs::write(path, chart::draw(&table)))
 }
 
-/// Runs the peers in turn, round after round, so that noise falls on all alike; keeps the minimum.
-fn measure((name, runs): &Row, seconds: f64) -> [Option<f64>; PEERS.len()] {
-    let (mut best, mut expected) = ([None; PEERS.len()], None);
-    let (start, mut rounds) = (Instant::now(), 0);
-    while rounds < MIN_ROUNDS || start.elapsed().as_secs_f64() < seconds {
-        for (i, run) in runs.iter().enumerate() {
-            let Some((cost, checksum)) = run() else { continue };
-            let expected = *expected.get_or_insert(checksum);
-            assert_eq!(checksum, expected, "{name}: {} disagrees on the checksum", PEERS[i]);
-            best[i] = Some(cost.min(best[i].unwrap_or(cost)));
-        }
-        rounds += 1;
-    }
-    best
-}
-
-fn cell(cost: Option<f64>) -> String {
-    match cost {
-        None => "–".into(),
-        Some(c) if c < 10.0 => format!("{c:.2}"),
-        Some(c) if c < 100.0 => format!("{c:.1}"),
-        Some(c) => format!("{c:.0}"),
-    }
-}
-
-/// Nanoseconds on the wall clock.
-fn time(f: impl FnOnce()) -> f64 {
-    let start = Instant::now();
-    f();
-    start.elapsed().as_nanos() as f64
-}
-
-/// Bytes in use on the heap, by Rust and C alike.
-fn heap_bytes() -> f64 {
-    // SAFETY: reads allocator statistics.
-    let info = unsafe { libc::mallinfo2() };
-    (info.uordblks + info.hblkhd) as f64
+fn print_row(costs: &Costs) {
+    let ratio = costs.ratios().map(|ratio| ratio.1).reduce(f64::min);
+    let cells = Column::ALL.iter().map(|column| costs.of(column.0)).chain([ratio]);
+    println!("| {} | {} |", costs.name, cells.map(row::cell).collect::<Vec<_>>().join(" | "));
 }
 
 /// Stops glibc from returning memory to the kernel, so that page faults are not what is timed.

@@ -1,26 +1,15 @@
 //! Writing and reading messages, per message: one system writes them, and another sums them.
 
-use crate::time;
-use crate::workloads::{PEERS, Row, Sample, least, per};
+use crate::row::{Row, Sample, least, per, row, time};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 const FRAMES: usize = 50;
 
-/// The columns of `PEERS`.
-const MOTES: usize = 0;
-const BEVY: usize = 2;
-
 pub const ROWS: &[Row] = &[
-    ("write and read messages, 10 a frame", beside_bevy(on_motes::<10>, on_bevy::<10>)),
-    ("write and read messages, 10k a frame", beside_bevy(on_motes::<10_000>, on_bevy::<10_000>)),
+    row!("write and read messages, 10 a frame", Motes => on_motes::<10>(), Bevy => on_bevy::<10>()),
+    row!("write and read messages, 10k a frame", Motes => on_motes::<10_000>(), Bevy => on_bevy::<10_000>()),
 ];
-
-const fn beside_bevy(motes: fn() -> Sample, bevy: fn() -> Sample) -> [fn() -> Sample; PEERS.len()] {
-    let mut runs: [fn() -> Sample; PEERS.len()] = [|| None; PEERS.len()];
-    (runs[MOTES], runs[BEVY]) = (motes, bevy);
-    runs
-}
 
 #[derive(motes::Reflect, bevy_ecs::message::Message, Clone)]
 struct Hit {

@@ -5,8 +5,7 @@
 //! run. Flecs gets its best of each cache kind, order of terms and storage of the pairs.
 
 use crate::data::{Pos, peek, pos};
-use crate::time;
-use crate::workloads::{Row, Sample};
+use crate::row::{Row, Sample, row, time};
 use flecs_ecs_sys::*;
 use motes::{Entity, Term, World, builtin, var};
 use std::ffi::{CStr, CString};
@@ -16,10 +15,7 @@ const COUNT: usize = 10_000;
 
 macro_rules! rows {
     ($($name:literal => $scene:expr, $how:ident;)*) => {
-        &[$((
-            $name,
-            [|| motes($scene, How::$how), || flecs($scene, How::$how), || None, || None, || None, || None],
-        ),)*]
+        &[$(row!($name, Motes => motes($scene, How::$how), Flecs => flecs($scene, How::$how)),)*]
     };
 }
 

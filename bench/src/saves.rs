@@ -1,8 +1,9 @@
 //! Snapshots, digests, deltas and binary saves. The limit is a `memcpy` of the same component data.
 
+use crate::fixtures::scene;
 use crate::peers::Flecs;
-use crate::time;
-use crate::workloads::{Row, Sample, json, least, per, scene};
+use crate::row::{Row, Sample, least, per, row, time};
+use crate::workloads::json;
 use motes::Snapshot;
 use motes::prelude::*;
 use motes::save::{Encoding, Save};
@@ -12,23 +13,19 @@ use std::hint::black_box;
 macro_rules! rows {
     ($($size:literal: $n:literal),*) => {
         &[$(
-            (concat!("snapshot, ", $size), [|| copy($n, Work::Snapshot), none, none, || hecs_clone($n), none, || memcpy($n)]),
-            (concat!("snapshot with a tenth written, ", $size), [|| copy($n, Work::Tenth), none, none, none, none, || memcpy($n)]),
-            (concat!("restore, ", $size), [|| copy($n, Work::Restore), none, none, none, none, || memcpy($n)]),
-            (concat!("digest, ", $size), [|| copy($n, Work::Digest), none, none, none, none, || memcpy($n)]),
-            (concat!("delta bytes per changed value, ", $size), [|| delta($n), none, none, none, none, || per(12.0, 1, 0)]),
+            row!(concat!("snapshot, ", $size), Motes => copy($n, Work::Snapshot), Hecs => hecs_clone($n), Limit => memcpy($n)),
+            row!(concat!("snapshot with a tenth written, ", $size), Motes => copy($n, Work::Tenth), Limit => memcpy($n)),
+            row!(concat!("restore, ", $size), Motes => copy($n, Work::Restore), Limit => memcpy($n)),
+            row!(concat!("digest, ", $size), Motes => copy($n, Work::Digest), Limit => memcpy($n)),
+            row!(concat!("delta bytes per changed value, ", $size), Motes => delta($n), Limit => per(12.0, 1, 0)),
         )*
-            ("binary save, against JSON", [|| binary(false), || flecs_json(false), none, none, none, none]),
-            ("binary load, against JSON", [|| binary(true), || flecs_json(true), none, none, none, none]),
+            row!("binary save, against JSON", Motes => binary(false), Flecs => flecs_json(false)),
+            row!("binary load, against JSON", Motes => binary(true), Flecs => flecs_json(true)),
         ]
     };
 }
 
 pub const ROWS: &[Row] = rows!("100k": 100_000, "1M": 1_000_000);
-
-fn none() -> Sample {
-    None
-}
 
 #[derive(Component, Reflect, Clone, Copy)]
 struct Place([f32; 3]);

@@ -1,9 +1,9 @@
 //! More workloads for scripts: a real file, templates, growth, and reacting to one change.
 
 use crate::data::*;
+use crate::fixtures::digest;
 use crate::peer::Peer;
-use crate::workloads::{Sample, digest, least, per};
-use crate::{heap_bytes, time};
+use crate::row::{Sample, heap_bytes, least, per, time};
 use std::ffi::{CStr, CString};
 
 /// The types and units that the real script expects, in the dialect that both peers read.

@@ -3,8 +3,7 @@
 //! The entities are in one branch of the hierarchy, so each line has the same result at either size.
 //! An entity comes and goes at the root before each line, as in a running game.
 
-use crate::time;
-use crate::workloads::{Row, Sample, least, per};
+use crate::row::{Row, Sample, least, per, row, time};
 use motes::prelude::*;
 use motes::shell::SessionOptions;
 
@@ -12,7 +11,7 @@ const LINES: usize = 200;
 
 macro_rules! rows {
     ($($name:literal => $line:literal, $entities:literal;)*) => {
-        &[$(($name, [|| command($line, $entities), || None, || None, || None, || None, || None]),)*]
+        &[$(row!($name, Motes => command($line, $entities)),)*]
     };
 }
 

@@ -1,37 +1,14 @@
 //! The workloads. Each builds a fresh world, times one thing, and returns a checksum.
 
 use crate::data::*;
+use crate::fixtures::*;
 use crate::peer::{EVENTS, Peer};
-use crate::peers::*;
+use crate::row::{Row, Sample, best, heap_bytes, least, on_all_peers, per, time};
 use crate::scripts::*;
-use crate::{heap_bytes, time};
 use std::ffi::CString;
 use std::hint::black_box;
 
-pub const PEERS: [&str; 6] = ["motes", "flecs", "bevy", "hecs", "shipyard", "limit"];
-
-/// The cost of one operation, and a checksum on which all peers must agree.
-pub type Sample = Option<(f64, u64)>;
-pub type Row = (&'static str, [fn() -> Sample; PEERS.len()]);
-
-macro_rules! rows {
-    ($($name:literal => $f:ident $(<$t:ty>)? ($($arg:expr),*),)*) => {
-        &[$(($name, [
-            || $f::<Motes $(, $t)?>($($arg),*),
-            || $f::<Flecs $(, $t)?>($($arg),*),
-            || $f::<Bevy $(, $t)?>($($arg),*),
-            || $f::<Hecs $(, $t)?>($($arg),*),
-            || $f::<Shipyard $(, $t)?>($($arg),*),
-            || $f::<Limit $(, $t)?>($($arg),*),
-        ]),)*]
-    };
-}
-
-const SMALL: usize = 10_000;
-const MEDIUM: usize = 100_000;
-const LARGE: usize = 1_000_000;
-
-pub const ROWS: &[Row] = rows! {
+pub const ROWS: &[Row] = on_all_peers! {
     "spawn 2 components, 10k" => spawn2(SMALL),
     "spawn 2 components, 1M" => spawn2(LARGE),
     "spawn 4 components, 10k" => spawn4(SMALL),
@@ -40,18 +17,26 @@ pub const ROWS: &[Row] = rows! {
     "spawn batch, 1M" => spawn_batch(LARGE),
     "despawn, 10k" => despawn(SMALL),
     "despawn, 1M" => despawn(LARGE),
+    "churned world, spawn" => churned(true),
+    "churned world, despawn" => churned(false),
     "iterate, 10k" => iterate(SMALL),
     "iterate, 1M" => iterate(LARGE),
     "iterate, 4M" => iterate(4 * LARGE),
     "iterate 1,024 tables of 10" => iterate_fragmented(),
+    "10k tables, 200 queries" => many_queries(),
     "iterate tagged half, 10k" => iterate_tagged<Tag<0>>(),
     "iterate tagged half, 10k, sparse" => iterate_tagged<SparseTag>(),
     "iterate heavy, 1 thread" => iterate_heavy(false),
     "iterate heavy, 2 threads" => iterate_heavy(true),
-    "get, 10k" => get(SMALL),
-    "get, 1M" => get(LARGE),
-    "set, 10k" => set(SMALL),
-    "set, 1M" => set(LARGE),
+    "iterate heavy, plain closure" => iterate_plain_closure(),
+    "get, 10k" => get(SMALL, Through::View),
+    "get, 1M" => get(LARGE, Through::View),
+    "set, 10k" => set(SMALL, Through::View),
+    "set, 1M" => set(LARGE, Through::View),
+    "get without a view, 10k" => get(SMALL, Through::World),
+    "get without a view, 1M" => get(LARGE, Through::World),
+    "set without a view, 10k" => set(SMALL, Through::World),
+    "set without a view, 1M" => set(LARGE, Through::World),
     "toggle tag on 4" => toggle<Tag<0>>(SMALL, 4),
     "toggle tag on 16" => toggle<Tag<0>>(SMALL, 16),
     "toggle tag on 4, 1M" => toggle<Tag<0>>(LARGE, 4),
@@ -64,6 +49,10 @@ pub const ROWS: &[Row] = rows! {
     "observed set" => observed_set(),
     "tree build" => tree_build(),
     "tree propagate" => tree_propagate(),
+    "shuffled tree, 4 children" => shuffled_tree(4, 0),
+    "shuffled tree, 100 children" => shuffled_tree(100, 0),
+    "shuffled tree, 4 children, 1% reparented" => shuffled_tree(4, MEDIUM / 100),
+    "shuffled tree, 100 children, 1% reparented" => shuffled_tree(100, MEDIUM / 100),
     "tree delete" => tree_delete(),
     "prefab with 8 children" => prefab(),
     "toggle pair, 10k targets" => pairs(false),
@@ -91,14 +80,14 @@ pub const ROWS: &[Row] = rows! {
 
 fn spawn2<P: Peer>(n: usize) -> Sample {
     let (mut w, (p, v)) = (P::new(), columns(n));
-    let ns = time(|| p.iter().zip(&v).for_each(|(&p, &v)| _ = black_box(w.spawn2(p, v))));
+    let ns = time(|| w.spawn2_each(&p, &v));
     per(ns, n, digest::<Pos>(&mut w) ^ digest::<Vel>(&mut w))
 }
 
 fn spawn4<P: Peer>(n: usize) -> Sample {
     let (mut w, (p, v)) = (P::new(), columns(n));
     let (a, b) = (Data([1.0; 4]), Data([2.0; 4]));
-    let ns = time(|| p.iter().zip(&v).for_each(|(&p, &v)| _ = black_box(w.spawn4(p, v, a, b))));
+    let ns = time(|| w.spawn4_each(&p, &v, a, b));
     let data = digest::<Data<0>>(&mut w) ^ digest::<Data<1>>(&mut w);
     per(ns, n, digest::<Pos>(&mut w) ^ digest::<Vel>(&mut w) ^ data)
 }
@@ -112,14 +101,30 @@ fn spawn_batch<P: Peer>(n: usize) -> Sample {
 fn despawn<P: Peer>(n: usize) -> Sample {
     let (mut w, ids) = populate::<P>(n, 2);
     let doomed = &ids[1..]; // One survivor gives the checksum something to say.
-    let ns = time(|| doomed.iter().for_each(|&id| w.despawn(id)));
+    let ns = time(|| w.despawn_each(doomed));
     per(ns, doomed.len(), digest::<Pos>(&mut w))
+}
+
+/// A tenth of the entities, chosen at random, has been replaced 30 times over.
+fn churned<P: Peer>(times_spawns: bool) -> Sample {
+    let (mut w, mut ids) = populate::<P>(MEDIUM, 2);
+    let (p, v) = columns(SMALL);
+    let mut round = || {
+        let kept = MEDIUM - SMALL;
+        let despawn = time(|| w.despawn_each(&ids[kept..]));
+        ids.truncate(kept);
+        let spawn = time(|| w.spawn2_into(&p, &v, &mut ids));
+        ids = shuffled(std::mem::take(&mut ids));
+        if times_spawns { spawn } else { despawn }
+    };
+    least(30, &mut round);
+    per(least(8, round), SMALL, digest::<Pos>(&mut w))
 }
 
 fn iterate<P: Peer>(n: usize) -> Sample {
     let (mut w, (p, v)) = (P::new(), columns(n));
     w.spawn_batch(&p, &v);
-    let mut pass = w.iterate(light);
+    let mut pass = w.iterate(Named(light, Work::Light));
     let ns = best(n, || pass(&mut w));
     per(ns, n, digest::<Pos>(&mut w))
 }
@@ -131,9 +136,40 @@ fn iterate_fragmented<P: Peer>() -> Sample {
     };
     macro_rules! tag { ($($n:literal)*) => { $(w.add(&with_bit($n), Tag::<$n>([]));)* } }
     tag!(0 1 2 3 4 5 6 7 8 9);
-    let mut pass = w.iterate(light);
+    let mut pass = w.iterate(Named(light, Work::Light));
     let ns = best(ids.len(), || pass(&mut w));
     per(ns, ids.len(), digest::<Pos>(&mut w))
+}
+
+/// Each query matches about half of the tables. Before each frame 1% of the entities change theirs.
+fn many_queries<P: Peer>() -> Sample {
+    let (mut w, ids) = populate::<P>(MEDIUM, 2);
+    let with_bit = |bit: usize| -> Vec<_> {
+        (0..MEDIUM).filter(|i| (i % SMALL) >> bit & 1 == 1).map(|i| ids[i]).collect()
+    };
+    macro_rules! tag { ($($n:literal)*) => { $(w.add(&with_bit($n), Tag::<$n>([]));)* } }
+    tag!(0 1 2 3 4 5 6 7 8 9 10 11);
+    w.add(&with_bit(12), Data::<0>::default());
+    w.add(&with_bit(13), Data::<1>::default());
+    let mut queries = Vec::new();
+    macro_rules! query { ($($n:literal)*) => { $(queries.push(w.iterate_with::<Tag<$n>>());)* } }
+    for _ in 0..20 {
+        query!(0 1 2 3 4 5 6 7 8 9);
+    }
+    let moved: Vec<_> = with_bit(0).into_iter().step_by(50).collect();
+    let mut frame = 0;
+    let ns = least(4, || {
+        frame += 1;
+        time(|| {
+            if frame % 2 == 1 {
+                w.remove::<Tag<0>>(&moved)
+            } else {
+                w.add(&moved, Tag::<0>([]))
+            }
+            queries.iter_mut().for_each(|query| query(&mut w));
+        })
+    });
+    per(ns, queries.len() * MEDIUM / 2, digest::<Pos>(&mut w))
 }
 
 fn iterate_tagged<P: Peer, T: Component>() -> Sample {
@@ -147,21 +183,36 @@ fn iterate_tagged<P: Peer, T: Component>() -> Sample {
 
 fn iterate_heavy<P: Peer>(parallel: bool) -> Sample {
     let (mut w, _) = populate::<P>(MEDIUM, 2);
-    let mut pass = if parallel { w.iterate_parallel(heavy()) } else { w.iterate(heavy()) };
+    let kernel = Named(heavy(), Work::Heavy);
+    let mut pass = if parallel { w.iterate_parallel(kernel) } else { w.iterate(kernel) };
     let ns = least(30, || time(|| pass(&mut w)));
     per(ns, MEDIUM, digest::<Pos>(&mut w))
 }
 
-fn get<P: Peer>(n: usize) -> Sample {
+fn iterate_plain_closure<P: Peer>() -> Sample {
+    let (mut w, _) = populate::<P>(MEDIUM, 2);
+    let mut pass = w.iterate(Named(plain_heavy::<P>(), Work::Heavy));
+    per(least(30, || time(|| pass(&mut w))), MEDIUM, digest::<Pos>(&mut w))
+}
+
+#[derive(PartialEq)]
+enum Through {
+    View,
+    World,
+}
+
+fn get<P: Peer>(n: usize, through: Through) -> Sample {
     let (mut w, ids) = populate::<P>(n, 2);
-    let (mut pass, mut sum) = (w.read(ids), 0);
+    let mut pass = if through == Through::View { w.read(ids) } else { w.read_singly(ids) };
+    let mut sum = 0;
     let ns = best(n, || sum = black_box(pass(&mut w)));
     per(ns, n, sum)
 }
 
-fn set<P: Peer>(n: usize) -> Sample {
+fn set<P: Peer>(n: usize, through: Through) -> Sample {
     let (mut w, ids) = populate::<P>(n, 2);
-    let mut pass = w.write(ids, pos(5));
+    let mut pass =
+        if through == Through::View { w.write(ids, pos(5)) } else { w.write_singly(ids, pos(5)) };
     let ns = best(n, || pass(&mut w));
     per(ns, n, digest::<Pos>(&mut w))
 }
@@ -221,6 +272,33 @@ fn tree_propagate<P: Peer>() -> Sample {
     let root = tree(&mut w)?;
     let mut pass = w.propagate(root)?;
     let ns = best(MEDIUM, || pass(&mut w));
+    per(ns, MEDIUM, digest::<Global>(&mut w))
+}
+
+/// Propagates in a tree whose nodes were made in random order, after some have got a new parent.
+fn shuffled_tree<P: Peer>(children: usize, moves: usize) -> Sample {
+    let mut w = P::new();
+    let order = shuffled((0..MEDIUM).collect());
+    let made = order.iter().map(|&i| Some((i, w.spawn_node(None, pos(i))?)));
+    let mut nodes: Vec<_> = made.collect::<Option<_>>()?;
+    nodes.sort_by_key(|node| node.0);
+    let parent = |i: usize| (i - 1) / children;
+    for &i in order.iter().filter(|&&i| i > 0) {
+        w.reparent(nodes[i].1, nodes[parent(i)].1)?;
+    }
+    let (mut pass, mut random) = (w.propagate(nodes[0].1)?, (0..).map(|i| mix(i) as usize));
+    let ns = least(4, || {
+        // A parent always has the lower number, so there is no cycle.
+        let mut next_move = || {
+            let i = 1 + random.next().unwrap() % (MEDIUM - 1);
+            (nodes[i].1, nodes[random.next().unwrap() % (parent(i) + 1)].1)
+        };
+        let moves: Vec<_> = (0..moves).map(|_| next_move()).collect();
+        time(|| {
+            moves.iter().for_each(|&(child, parent)| _ = w.reparent(child, parent));
+            pass(&mut w);
+        })
+    });
     per(ns, MEDIUM, digest::<Global>(&mut w))
 }
 
@@ -318,101 +396,4 @@ fn node_bytes<P: Peer>() -> Sample {
     let (mut w, before) = (P::new(), heap_bytes());
     tree(&mut w)?;
     per(heap_bytes() - before, MEDIUM, digest::<Pos>(&mut w))
-}
-
-// Fixtures.
-
-fn columns(n: usize) -> (Vec<Pos>, Vec<Vel>) {
-    (0..n).map(|i| (pos(i), vel(i))).unzip()
-}
-
-/// A world of `n` entities with 2, 4 or 16 components, and their ids in random order.
-fn populate<P: Peer>(n: usize, width: usize) -> (P, Vec<P::Id>) {
-    let mut w = P::new();
-    let spawn = |i| match width {
-        2 => w.spawn2(pos(i), vel(i)),
-        _ => w.spawn4(pos(i), vel(i), Data::default(), Data::default()),
-    };
-    let ids: Vec<_> = (0..n).map(spawn).collect();
-    if width == 16 {
-        macro_rules! widen { ($($n:literal)*) => { $(w.add(&ids, Data::<$n>::default());)* } }
-        widen!(2 3 4 5 6 7 8 9 10 11 12 13);
-    }
-    (w, shuffled(ids))
-}
-
-/// Builds 100k nodes breadth first, four children to a parent, and returns the root.
-fn tree<P: Peer>(w: &mut P) -> Option<P::Id> {
-    let mut nodes = Vec::with_capacity(MEDIUM);
-    nodes.push(w.spawn_node(None, pos(0))?);
-    for i in 1..MEDIUM {
-        nodes.push(w.spawn_node(Some(nodes[(i - 1) / 4]), pos(i))?);
-    }
-    Some(nodes[0])
-}
-
-/// A Flecs script of 10 zones of 100 groups of 100 named units.
-pub fn scene() -> CString {
-    let unit = |i: usize| {
-        let (Pos([x, y, z]), Vel([dx, dy, dz])) = (pos(i), vel(i));
-        format!("unit{i} {{\nPos: {{{x}, {y}, {z}}}\nVel: {{{dx}, {dy}, {dz}}}\n}}\n")
-    };
-    let hundred =
-        |i: usize, f: &dyn Fn(usize) -> String| (i * 100..i * 100 + 100).map(f).collect::<String>();
-    let group = |i| format!("group{i} {{\n{}}}\n", hundred(i, &unit));
-    let zone = |i| format!("zone{i} {{\n{}}}\n", hundred(i, &group));
-    CString::new((0..10).map(zone).collect::<String>()).unwrap()
-}
-
-/// The same permutation on every call with the same length.
-fn shuffled<T>(mut items: Vec<T>) -> Vec<T> {
-    for i in 1..items.len() {
-        items.swap(i, (mix(i as u64) % (i as u64 + 1)) as usize);
-    }
-    items
-}
-
-// Checksums.
-
-fn mix(x: u64) -> u64 {
-    let product = u128::from(x ^ 0x2545_F491_4F6C_DD1D) * 0x9E37_79B9_7F4A_7C15;
-    product as u64 ^ (product >> 64) as u64
-}
-
-fn hash(c: &impl Component) -> u64 {
-    c.floats().iter().fold(mix(1), |h, f| mix(h ^ u64::from(f.to_bits()))) >> 32
-}
-
-/// An order-independent hash of every `C` in the world.
-pub fn digest<C: Component>(w: &mut impl Peer) -> u64 {
-    let mut sum = 0;
-    w.each::<C>(|c| sum += hash(c));
-    sum
-}
-
-fn digest_of<C: Component, P: Peer>(w: &mut P, ids: &[P::Id]) -> u64 {
-    ids.iter().filter_map(|&id| w.get::<C>(id)).map(|c| hash(&c)).sum()
-}
-
-/// Checks a loaded [`scene`] against its definition, since only one peer may be able to load it.
-fn scene_digest(w: &mut impl Peer) -> u64 {
-    let sum = digest::<Pos>(w) + digest::<Vel>(w);
-    assert_eq!(sum, (0..MEDIUM).map(|i| hash(&pos(i)) + hash(&vel(i))).sum::<u64>());
-    sum
-}
-
-// Repetition.
-
-pub fn per(total: f64, operations: usize, checksum: u64) -> Sample {
-    Some((total / operations as f64, checksum))
-}
-
-pub fn least(times: usize, mut sample: impl FnMut() -> f64) -> f64 {
-    (0..times).map(|_| sample()).fold(f64::INFINITY, f64::min)
-}
-
-/// The best time of a pass over `n` entities. Short passes are timed in groups, to hide the clock.
-fn best(n: usize, mut pass: impl FnMut()) -> f64 {
-    let group = MEDIUM.div_ceil(n);
-    least(8, || time(|| (0..group).for_each(|_| black_box(&mut pass)())) / group as f64)
 }

@@ -1,11 +1,13 @@
 //! Motes, through its public API.
 
 use crate::data::{Component, *};
+use crate::game::{self, Fate, Life, for_each_rule, with_bundle};
 use crate::peer::{Pass, Peer, Setter, count_event};
 use motes::reflect::json;
 use motes::script::{Naming, Scripts, Source};
 use motes::{
-    Cascade, Entity, On, Prefab, Reflect, Scalar, Spawn, Term, Value, With, World, id, var,
+    Cascade, Commands, Entity, On, Prefab, Reflect, Scalar, Spawn, Term, Value, With, World,
+    builtin, id, var,
 };
 use std::any::Any;
 use std::ffi::{CStr, CString};
@@ -113,7 +115,13 @@ impl Peer for Motes {
             ids.iter().for_each(|&id| *rows.get_mut(id).unwrap() = value);
         })
     }
-    fn iterate(&mut self, kernel: impl Kernel) -> Pass<Self> {
+    fn read_singly(&mut self, ids: Vec<Self::Id>) -> Pass<Self, u64> {
+        Box::new(move |w| ids.iter().map(|&id| peek(w.0.get(id).unwrap())).sum())
+    }
+    fn write_singly(&mut self, ids: Vec<Self::Id>, value: Pos) -> Pass<Self> {
+        Box::new(move |w| ids.iter().for_each(|&id| *w.0.get_mut::<Pos>(id).unwrap() = value))
+    }
+    fn iterate(&mut self, Named(kernel, _): Named<impl Kernel>) -> Pass<Self> {
         let mut query = self.0.query::<(&mut Pos, &Vel)>().build().unwrap();
         Box::new(move |w| query.rows_mut(&mut w.0).unwrap().each(|(p, v)| kernel(p, v)))
     }
@@ -121,7 +129,7 @@ impl Peer for Motes {
         let mut query = self.0.query::<(&mut Pos, &Vel, With<T>)>().build().unwrap();
         Box::new(move |w| query.rows_mut(&mut w.0).unwrap().each(|(p, v, _)| light(p, v)))
     }
-    fn iterate_parallel(&mut self, kernel: impl Kernel) -> Pass<Self> {
+    fn iterate_parallel(&mut self, Named(kernel, _): Named<impl Kernel>) -> Pass<Self> {
         let mut query = self.0.query::<(&mut Pos, &Vel)>().build().unwrap();
         Box::new(move |w| {
             query.rows_mut(&mut w.0).unwrap().par_each(|(p, v)| kernel(p, v)).unwrap()
@@ -152,6 +160,9 @@ impl Peer for Motes {
     fn spawn_node(&mut self, parent: Option<Entity>, local: Pos) -> Option<Entity> {
         let how = Spawn::new().parent(parent.unwrap_or_default());
         self.0.spawn_with(&how, (local, Global::default())).ok()
+    }
+    fn reparent(&mut self, node: Self::Id, parent: Self::Id) -> Option<()> {
+        self.0.add(node, (builtin::CHILD_OF, parent)).ok()
     }
     fn despawn_tree(&mut self, root: Entity) -> Option<()> {
         self.0.despawn(root).ok()
@@ -225,5 +236,32 @@ impl Peer for Motes {
     }
     fn lookup(&mut self, path: &CStr) -> Option<Entity> {
         self.0.lookup(path.to_str().unwrap())
+    }
+
+    fn game(&mut self, units: impl Iterator<Item = Life>) -> Option<Pass<Self>> {
+        let world = &mut self.0;
+        units.for_each(|life| with_bundle!(life, bundle => _ = world.spawn(bundle).unwrap()));
+        world.system("").each(|(p, v): (&mut Pos, &Vel)| light(p, v)).unwrap();
+        macro_rules! rule {
+            ($w:ty, $r:ty $(, $tag:ty)?) => {
+                let rule = |(w, r, ..): (&mut $w, &$r, $(With<$tag>)?)| game::blend(&mut w.0, &r.0);
+                world.system("").each(rule).unwrap();
+            };
+        }
+        for_each_rule!(rule);
+        world.system("").each(|life: &mut Life| game::age(life)).unwrap();
+        let tag = |(unit, life): (Entity, &Life), mut commands: Commands| {
+            if game::fate(life) == Fate::Tagged {
+                commands.add(unit, id::<Tag<0>>());
+            }
+        };
+        let reap = |(unit, life): (Entity, &Life), mut commands: Commands| {
+            if game::fate(life) == Fate::Replaced {
+                commands.despawn(unit);
+                with_bundle!(game::heir(life), bundle => commands.spawn(bundle));
+            }
+        };
+        world.system("").each(tag).and_then(|_| world.system("").each(reap)).unwrap();
+        Some(Box::new(|w| _ = w.0.progress(1.0)))
     }
 }
