@@ -83,7 +83,7 @@ impl Table {
         let (mut columns, mut column_of) = (Vec::new(), SmallMap::default());
         let mut by_type = ByType([ByType::VACANT; ByType::SLOTS]);
         for &(info, id, ty) in parts {
-            let host = ty.and_then(Type::host_id).filter(|_| id == Id::of(id.first()));
+            let host = ty.and_then(Type::component_id).filter(|_| id == Id::of(id.first()));
             host.into_iter().for_each(|host| by_type.insert(host, columns.len()));
             column_of.insert(info.0, ty.map_or(NO_COLUMN, |_| columns.len() as u32));
             columns.extend(ty.map(|ty| (info, Column::new(ty.clone()))));

@@ -274,3 +274,24 @@ fn play_batches(
     }
     Ok(())
 }
+
+#[test]
+fn a_member_that_is_disguised_does_not_stand_for_the_component_of_its_type() -> Result<()> {
+    #[derive(Component, Clone, Default)]
+    struct Seal(u8);
+    #[derive(motes_core::Reflect)]
+    struct Letter {
+        #[motes(opaque = u8, to = |seal: &Seal| seal.0, from = |number: u8| Ok::<_, String>(Seal(number)))]
+        seal: Seal,
+    }
+
+    let mut world = World::new();
+    let disguise = motes_core::Type::of::<Letter>().members()[0].ty().clone();
+    let (component, holder) = (world.spawn_with(&Spawn::new().definition(), ())?, world.spawn(())?);
+    world.define_type(component, disguise)?;
+    world.add(holder, component)?;
+    assert!(world.get::<Seal>(holder).is_none());
+    world.set(holder, Seal(7))?;
+    assert_eq!(world.get_mut::<Seal>(holder).map(|seal| seal.0), Some(7));
+    Ok(())
+}

@@ -111,6 +111,11 @@ impl Type {
         self.0.host
     }
 
+    /// The same, if this is the descriptor of its component. A disguised member of that type has another.
+    pub(crate) fn component_id(&self) -> Option<TypeId> {
+        self.0.host.filter(|_| self.0.register.is_some())
+    }
+
     /// Whether this describes a Rust type.
     pub fn is_host(&self) -> bool {
         self.0.host.is_some()
