@@ -169,7 +169,7 @@ impl Saves for World {
 
     fn kept_frames(&self) -> Option<RangeInclusive<u64>> {
         let frames = &self.state::<History>()?.frames;
-        Some(frames.front()?.0..=frames.back()?.0)
+        Some(frames.iter().find(|kept| self.is_current(&kept.1))?.0..=frames.back()?.0)
     }
 
     fn kept_frame(&self, frame: u64) -> Result<&Snapshot> {

@@ -76,7 +76,7 @@ fn rewinding_passes_over_gaps_and_stops_at_the_oldest_frame_or_an_edit() {
     assert!(world.is_paused());
 
     world.redefine(|_| ());
-    assert_eq!(world.rewind(1), Ok(8));
+    assert_eq!((world.kept_frames(), world.rewind(1)), (None, Ok(8)));
     world.resume();
     (0..2).for_each(|_| _ = world.progress(1.0));
     world.redefine(|_| ());
