@@ -44,6 +44,8 @@ pub const ROWS: &[Row] = on_all_peers! {
     "toggle component on 4" => toggle<Data<14>>(SMALL, 4),
     "toggle component on 16" => toggle<Data<14>>(SMALL, 16),
     "toggle component on 16, sparse" => toggle<SparseData>(SMALL, 16),
+    "one call each: toggle component on 4" => toggle_singly(4),
+    "one call each: toggle component on 16" => toggle_singly(16),
     "deferred add or remove" => deferred(),
     "observed add" => observed_add(),
     "observed set" => observed_set(),
@@ -227,6 +229,17 @@ fn toggle<P: Peer, C: Component>(n: usize, width: usize) -> Sample {
         add + time(|| w.remove::<C>(&removal_order))
     });
     per(ns, 2 * n, sum ^ digest_of::<C, P>(&mut w, &ids[..SMALL]) ^ digest::<Pos>(&mut w))
+}
+
+fn toggle_singly<P: Peer>(width: usize) -> Sample {
+    let (mut w, ids) = populate::<P>(SMALL, width);
+    let (mut sum, removal_order) = (0, shuffled(ids.clone()));
+    let ns = least(8, || {
+        let add = time(|| w.add_singly(&ids, Data::<14>([3.0; 4])));
+        sum += digest::<Data<14>>(&mut w);
+        add + time(|| w.remove_singly::<Data<14>>(&removal_order))
+    });
+    per(ns, 2 * SMALL, sum ^ digest::<Data<14>>(&mut w) ^ digest::<Pos>(&mut w))
 }
 
 fn deferred<P: Peer>() -> Sample {

@@ -1,5 +1,5 @@
 //! Runs each hot path under callgrind, on Motes and on plain arrays, and fails if the ratio of their
-//! instructions has risen by a fifth.
+//! instructions has moved by a fifth.
 
 #![forbid(unsafe_code)]
 
@@ -28,8 +28,9 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         let (motes, arrays) = (count(at, 0)?, count(at, 1)?);
         let (name, ratio, expected) = (path.name, motes / arrays, path.ratio);
         println!("{name:24} {motes:8.1} {arrays:8.1} {ratio:8.2} {expected:8.2}");
-        if ratio >= expected * TOLERANCE {
-            eprintln!("{name} takes {:.0}% more than expected", (ratio / expected - 1.0) * 100.0);
+        // A fall is either a gain to keep, or a path that no longer does its work.
+        if !(expected / TOLERANCE..expected * TOLERANCE).contains(&ratio) {
+            eprintln!("{name} is {:+.0}% off its expected ratio", (ratio / expected - 1.0) * 100.0);
             outcome = ExitCode::FAILURE;
         }
     }

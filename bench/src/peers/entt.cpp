@@ -35,6 +35,7 @@ template <int Index = 0> void with_component(int index, auto &&visit) {
 struct World {
     Registry registry;
     std::uint64_t events = 0;
+    int grouped_tag = -1;
     std::vector<std::pair<Id, Life>> found;
 
     void count_event() { events++; }
@@ -211,7 +212,8 @@ void entt_iterate(World *world, Work work, int part, int parts) {
 
 // Only one group can own a storage, so only the first tag to ask gets one. Returns whether this is it.
 bool entt_group_with(World *world, int tag) {
-    if (world->registry.owned<Pos>()) return false;
+    if (world->registry.owned<Pos>()) return tag == world->grouped_tag;
+    world->grouped_tag = tag;
     with_component(tag, [&]<class T>(T) {
         if constexpr (std::is_empty_v<T>) world->registry.group<Pos, Vel>(entt::get<T>);
     });

@@ -87,6 +87,12 @@ impl Peer for Motes {
     fn add<C: Component>(&mut self, ids: &[Entity], value: C) {
         self.0.set_batch(ids.iter().map(|&id| (id, value))).unwrap();
     }
+    fn add_singly<C: Component>(&mut self, ids: &[Entity], value: C) {
+        ids.iter().for_each(|&entity| self.0.set(entity, value).unwrap());
+    }
+    fn remove_singly<C: Component>(&mut self, ids: &[Entity]) {
+        ids.iter().for_each(|&entity| self.0.remove(entity, id::<C>()).unwrap());
+    }
     fn remove<C: Component>(&mut self, ids: &[Entity]) {
         self.0.remove_batch(ids, id::<C>()).unwrap();
     }
