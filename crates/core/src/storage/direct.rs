@@ -96,8 +96,8 @@ impl Store {
     ) -> Result<TableFlags, C> {
         let Some(Location { table, row }) = self.locate(entity) else { return Err(value) };
         let table = self.table(table);
-        let column = table.column(at).flatten();
-        let Some((column, cells)) = column.and_then(|it| Some((it, it.cells::<C>()?))) else {
+        let by_id = || table.column(at)?.and_then(|it| Some((it, it.cells::<C>()?)));
+        let Some((column, cells)) = table.column_of_type::<C>().or_else(by_id) else {
             return Err(value);
         };
         column.written.set(self.era());
