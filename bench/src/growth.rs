@@ -47,7 +47,7 @@ struct Follows;
 pub fn print(is_wanted: impl Fn(&str) -> bool) {
     println!("| per entity | 100k | 1M | 10M |\n|---|--:|--:|--:|");
     for (name, workload) in ROWS.iter().filter(|row| is_wanted(row.0)) {
-        let cells = SIZES.map(|n| cell(Some(least(2, || workload(n)) / n as f64)));
+        let cells = SIZES.map(|n| cell(Some(least(4, || workload(n)) / n as f64)));
         println!("| {name} | {} |", cells.join(" | "));
     }
 }
