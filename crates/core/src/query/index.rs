@@ -214,19 +214,26 @@ impl DepthSorter {
         self.depths.clear();
         self.by_depth.clear();
         self.by_depth.extend(list.iter().map(|&it| (self.depths.of(store, it, by), it)));
-        let deepest = self.by_depth.iter().map(|&(depth, _)| depth).max().unwrap_or(0);
-        let rank = |depth: u32| match order {
-            Order::AncestorsLast => (deepest - depth) as usize,
-            _ => depth as usize,
-        };
-        let starts = &mut self.starts;
-        starts.clear();
-        starts.resize(deepest as usize + 2, 0);
-        self.by_depth.iter().for_each(|&(depth, _)| starts[rank(depth) + 1] += 1);
-        (1..starts.len()).for_each(|rank| starts[rank] += starts[rank - 1]);
+        depth_starts(self.by_depth.iter().map(|it| it.0), order, &mut self.starts);
         for &(depth, entity) in &self.by_depth {
-            list[starts[rank(depth)]] = entity;
-            starts[rank(depth)] += 1;
+            list[self.starts[depth as usize]] = entity;
+            self.starts[depth as usize] += 1;
         }
+    }
+}
+
+/// Works out where each depth starts once these are in order, and returns how many they are.
+pub(super) fn depth_starts(
+    depths: impl Iterator<Item = u32> + Clone,
+    order: Order,
+    starts: &mut Vec<usize>,
+) -> usize {
+    starts.clear();
+    starts.resize(depths.clone().max().map_or(0, |deepest| deepest as usize + 1), 0);
+    depths.for_each(|depth| starts[depth as usize] += 1);
+    let start = |before: usize, count: &mut usize| before + std::mem::replace(count, before);
+    match order {
+        Order::AncestorsLast => starts.iter_mut().rev().fold(0, start),
+        _ => starts.iter_mut().fold(0, start),
     }
 }

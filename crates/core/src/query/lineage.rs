@@ -4,6 +4,7 @@
 //! them afterwards. A game runs such a query over most of its entities, after changes in every frame.
 
 use super::batches::output_of;
+use super::index::depth_starts;
 use super::join::Join;
 use super::plan::{Output, Plan, Step, Subject, THIS};
 use super::planner::{Index, Op, Shared};
@@ -88,8 +89,8 @@ impl Lineage {
             }
             None => self.depths.resize(self.rows.len(), 0),
         }
-        let is_reversed = plan.cascade.as_ref().is_some_and(|it| it.order == Order::AncestorsLast);
-        self.sort_into(results, plan.outputs.len(), is_reversed);
+        let order = plan.cascade.as_ref().map_or(Order::Any, |cascade| cascade.order);
+        self.sort_into(results, plan.outputs.len(), order);
         true
     }
 
@@ -143,16 +144,9 @@ impl Lineage {
     }
 
     /// A counting sort, which keeps the order within each depth.
-    fn sort_into(&mut self, results: &mut Results, width: usize, is_reversed: bool) {
+    fn sort_into(&mut self, results: &mut Results, width: usize, order: Order) {
         let kept = || self.rows.iter().zip(&self.depths).enumerate().filter(|it| !it.1.0.is_null());
-        self.places.clear();
-        self.places.resize(self.depths.iter().max().map_or(0, |&depth| depth as usize + 1), 0);
-        kept().for_each(|(_, (_, &depth))| self.places[depth as usize] += 1);
-        let start = |before: usize, place: &mut usize| before + std::mem::replace(place, before);
-        results.len = match is_reversed {
-            true => self.places.iter_mut().rev().fold(0, start),
-            false => self.places.iter_mut().fold(0, start),
-        };
+        results.len = depth_starts(kept().map(|(_, (_, &depth))| depth), order, &mut self.places);
         results.rows.resize(results.len, Entity::NULL);
         results.slots.resize(results.len * width, Slot::UNSET);
         for (from, (&entity, &depth)) in kept() {

@@ -16,7 +16,8 @@ struct Doomed {
     objections: Vec<(Entity, Id)>,
     /// Whether any id other than `ChildOf` mentions one of the entities.
     is_mentioned: bool,
-    /// Whether any of the entities is local, has a listener, or is tied by more than the hierarchy and a name.
+    /// False for one subtree of simulated entities that no listener hears, and that have no other ties than
+    /// the hierarchy and their names. Its links can go all at once.
     needs_care: bool,
 }
 
@@ -81,12 +82,8 @@ impl World {
     pub(super) fn delete(&mut self, roots: &[Entity]) -> Result<()> {
         let mut doomed = self.doom(roots)?;
         self.in_one_round(|world| {
-            let is_heard = world.store.info(Store::HIERARCHY).listened.contains(Listened::REMOVE);
             if let [root, descendants @ ..] = &doomed.entities[..]
-                && !(descendants.is_empty()
-                    || doomed.needs_care
-                    || doomed.set.is_some()
-                    || is_heard)
+                && !(descendants.is_empty() || doomed.needs_care)
             {
                 world.store.destroy_descendants(*root, descendants);
                 doomed.entities.drain(1..).rev().for_each(|it| world.allocators[0].release(it));
@@ -112,6 +109,8 @@ impl World {
         let mut doomed =
             Doomed { entities, set: (roots.len() > 1).then(Bits::default), ..Doomed::default() };
         roots.iter().filter(|&&root| self.is_alive(root)).for_each(|&root| doomed.add(root));
+        let hears_parents = self.store.info(Store::HIERARCHY).listened.contains(Listened::REMOVE);
+        doomed.needs_care = roots.len() > 1 || hears_parents;
         let mut next = 0;
         while let Some(&entity) = doomed.entities.get(next) {
             next += 1;
