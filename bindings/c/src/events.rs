@@ -209,9 +209,13 @@ fn after_set(state: &State, world: &mut World, entity: Entity, component: &Compo
         unsafe { cell.cast::<u8>().write_bytes(0, size) };
         send(state, world, ON_ADD, (entity, component), cell);
     }
+    // C's changes are queued, but not those to definitions. If the entity is one, a hook may move its row.
+    let Some(cell) = component.value(state, world, entity) else { return };
     send_set(state, world, (entity, component), incoming.cast(), cell);
-    // SAFETY: C's changes were queued, so the cell has not moved.
-    unsafe { cell.cast::<u8>().copy_from_nonoverlapping(incoming, size) };
+    if let Some(cell) = component.value(state, world, entity) {
+        // SAFETY: both hold a value of the component, and the copy is not in the world.
+        unsafe { cell.cast::<u8>().copy_from_nonoverlapping(incoming, size) };
+    }
 }
 
 /// Sends `EcsOnAdd` or `EcsOnRemove` with the entity's value, if it has one. The queue must be held.

@@ -8,6 +8,10 @@ use syn::{Data, Field, Result};
 pub(crate) fn expand(subject: &Subject) -> Result<TokenStream> {
     let (motes, host) = (&subject.motes, subject.host());
     let mut wrapper = TokenStream::new();
+    let proof = match &subject.input.data {
+        Data::Struct(data) => Some(Subject::proof_of(&data.fields)),
+        _ => None,
+    };
     let host = if subject.options.foreign {
         subject.refuse_packed()?;
         let field = subject.newtype_field();
@@ -16,10 +20,10 @@ pub(crate) fn expand(subject: &Subject) -> Result<TokenStream> {
         wrapper = wrap(subject, field);
         let field = subject.hidden_field(field, quote!(::std::mem::offset_of!(Self, 0)));
         // The struct's only field, with its declared type and true offset.
-        quote!({ let (__host, __field) = (#host, #field); unsafe { __host.newtype(__field) } })
+        quote!({ #proof let (__host, __field) = (#host, #field); unsafe { __host.newtype(__field) } })
     } else if matches!(&subject.input.data, Data::Struct(data) if data.fields.is_empty()) {
         // There are no fields to get wrong.
-        quote!({ let __host = #host; unsafe { __host.structure(::std::vec::Vec::new()) } })
+        quote!({ #proof let __host = #host; unsafe { __host.structure(::std::vec::Vec::new()) } })
     } else {
         host
     };

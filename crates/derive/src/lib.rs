@@ -85,6 +85,17 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
 /// #[repr(C, packed)]
 /// struct Header { kind: u8, size: u32 }
 /// ```
+///
+/// ```compile_fail,E0793
+/// macro_rules! header {
+///     ($repr:meta) => {
+///         #[derive(motes_core::Reflect)]
+///         #[repr(C, $repr)]
+///         struct Header { kind: u8, size: u32 }
+///     };
+/// }
+/// header!(packed(2));
+/// ```
 #[proc_macro_derive(Reflect, attributes(motes))]
 pub fn derive_reflect(input: TokenStream) -> TokenStream {
     expand(input, reflect::expand)

@@ -43,13 +43,14 @@ pub(crate) fn expand(subject: &Subject) -> Result<TokenStream> {
 fn structure(subject: &Subject, fields: &Fields) -> Result<TokenStream> {
     subject.refuse_packed()?;
     let (host, (parts, shown)) = (subject.host(), fields::describe(subject, None, fields)?);
+    let proof = Subject::proof_of(fields);
     // These are all the struct's fields, with their declared types and true offsets. The user's
     // tokens stay outside the `unsafe` block.
     Ok(if subject.newtype_field().is_some() && shown == 1 {
-        quote!({ let (__host, __field) = (#host, #(#parts)*); unsafe { __host.newtype(__field) } })
+        quote!({ #proof let (__host, __field) = (#host, #(#parts)*); unsafe { __host.newtype(__field) } })
     } else {
         let fields = quote!(::std::vec![#(#parts),*]);
-        quote!({ let (__host, __fields) = (#host, #fields); unsafe { __host.structure(__fields) } })
+        quote!({ #proof let (__host, __fields) = (#host, #fields); unsafe { __host.structure(__fields) } })
     })
 }
 

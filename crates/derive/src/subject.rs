@@ -144,6 +144,14 @@ impl Subject {
         }
     }
 
+    /// A statement that compiles only if the struct has just these fields, of these types, and aligned. The
+    /// derive's input does not prove that: another macro may hide a `repr`, or change the struct later.
+    pub(crate) fn proof_of(fields: &Fields) -> TokenStream {
+        let (members, types) = (fields.members(), fields.iter().map(|field| &field.ty));
+        let names: Vec<_> = (0..fields.len()).map(|at| format_ident!("__field_{at}")).collect();
+        quote!(let _ = |Self { #(#members: #names),* }: &mut Self| { #(let _: *mut #types = #names;)* };)
+    }
+
     /// Fields are reached through references, so they must be aligned.
     pub(crate) fn refuse_packed(&self) -> Result<()> {
         match reprs(&self.input.attrs).iter().find(|word| *word == "packed") {

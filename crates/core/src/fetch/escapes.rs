@@ -42,6 +42,21 @@ twins! {
         good: r#"world.system("S").run(|hull: &mut Hull| hull.0 += 1)?;"#,
         bad: r#"world.system("S").run(|hull: &'static mut Hull| hull.0 += 1)?;"#,
     }
+    a_member_of_derived_fields_is_not_static {
+        setup: "",
+        good: "#[derive(Fields)] struct Ship<'a> { hull: &'a mut Hull }",
+        bad: "#[derive(Fields)] struct Ship { hull: &'static mut Hull }",
+    }
+    a_member_of_derived_fields_lasts_no_longer_than_the_others {
+        setup: "",
+        good: "#[derive(Fields)] struct Ship<'a>(&'a Hull, Option<Up<&'a Hull>>);",
+        bad: "#[derive(Fields)] struct Ship<'a>(&'a Hull, Option<Up<&'static Hull>>);",
+    }
+    the_target_of_a_pair_is_no_wildcard {
+        setup: "struct Any; fn operand() -> Operand { builtin::ANY.into() }",
+        good: r#"impl Variable for Any { const NAME: &str = "any"; }"#,
+        bad: "impl PairTarget for Any { fn operand() -> Operand { operand() } }",
+    }
     a_loop_cannot_keep_a_row {
         setup: "let mut kept = Vec::new();",
         good: "world.each(|hull: &mut Hull| kept.push(hull.0))?;",

@@ -221,8 +221,11 @@ macro_rules! __struct_fields {
 
             #[inline(always)]
             unsafe fn item<'item>(cursor: Self::Cursor, row: usize) -> Self::Item<'item> {
-                // SAFETY: the caller's promise.
-                let ($($value,)*) = unsafe { <($($field,)*) as $crate::Fields>::item(cursor, row) };
+                // SAFETY: the caller's promise, which is for `'item` only. Left to inference, the borrows
+                // would last as long as the members ask, even for `'static`.
+                let items: <($($field,)*) as $crate::Fields>::Item<'item> =
+                    unsafe { <($($field,)*) as $crate::Fields>::item(cursor, row) };
+                let ($($value,)*) = items;
                 $name { $($member: $value),* }
             }
 

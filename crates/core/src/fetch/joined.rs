@@ -64,18 +64,25 @@ impl<T: Component> Reference for &T {}
 impl<T: Component> Reference for &mut T {}
 
 /// What can be the target of a [`Pair`]: a component, or a [`Var`].
-pub trait PairTarget: 'static {
-    #[doc(hidden)]
-    fn operand() -> Operand;
+pub trait PairTarget: target::Names {}
+
+impl<T: target::Names> PairTarget for T {}
+
+mod target {
+    /// Other crates can't implement it. With `_` for a target, a result would not say which pair it lends,
+    /// and two fields could overlap unseen.
+    pub trait Names: 'static {
+        fn operand() -> crate::Operand;
+    }
 }
 
-impl<T: Component> PairTarget for T {
+impl<T: Component> target::Names for T {
     fn operand() -> Operand {
         id::<T>().into()
     }
 }
 
-impl<V: Variable> PairTarget for Var<V> {
+impl<V: Variable> target::Names for Var<V> {
     fn operand() -> Operand {
         var(V::NAME)
     }

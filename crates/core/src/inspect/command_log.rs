@@ -1,6 +1,7 @@
 //! Recording the commands that are applied.
 
 use crate::{AnyId, Bundle, Entity, Id, World};
+use std::any::TypeId;
 
 /// What a queued command does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,12 +82,15 @@ impl World {
     fn log_parts(
         &mut self,
         entity: Entity,
-        register: fn(&mut World, &mut Vec<Entity>) -> crate::Result<()>,
+        register: fn(&mut World, &mut Vec<TypeId>) -> crate::Result<()>,
     ) {
         let mut parts = Vec::new();
         // The command itself goes on to report a type that can't be registered.
         _ = register(self, &mut parts);
-        parts.into_iter().for_each(|part| self.log(CommandKind::Set, entity, part.into()));
+        for part in parts {
+            let part = self.registered(part).map_or(Entity::NULL, |known| known.entity);
+            self.log(CommandKind::Set, entity, part.into());
+        }
     }
 
     #[cold]

@@ -15,8 +15,9 @@ use crate::{Entity, Id, Result, World};
 pub(crate) struct Probe {
     pub(super) description: Description,
     pub(super) plan: Plan,
-    /// The store's epoch that `plan` is for.
-    epoch: u64,
+    /// The world and its store's epoch that `plan` is for. A job may replace the world while an observer
+    /// is being made.
+    lowered_for: (u64, u64),
     shows_hidden: bool,
     /// That for one entity, if no count of entities can change it.
     program: Option<Program>,
@@ -58,7 +59,7 @@ impl Probe {
         let mut probe = Self {
             description,
             plan: Plan::default(),
-            epoch: 0,
+            lowered_for: (0, 0),
             shows_hidden,
             program: None,
             scratch: Scratch::default(),
@@ -71,13 +72,13 @@ impl Probe {
         if self.shows_hidden {
             self.plan.hidden = TableFlags::empty();
         }
-        (self.epoch, self.program) = (world.store.epoch(), None);
+        (self.lowered_for, self.program) = ((world.serial, world.store.epoch()), None);
         Ok(())
     }
 
     /// Brings the plan up to date. Searches rely on it.
     pub(crate) fn refresh(&mut self, world: &World) -> Result<()> {
-        if self.epoch != world.store.epoch() {
+        if self.lowered_for != (world.serial, world.store.epoch()) {
             return self.lower(world);
         }
         if self.plan.update(&world.store) {

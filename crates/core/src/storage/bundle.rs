@@ -3,7 +3,7 @@
 use super::entities::Records;
 use super::types::{Component, Value};
 use super::{Allocator, InfoIdx, Location, Store, Table, TableFlags, TableIdx, Traits};
-use crate::{Entity, Result, World};
+use crate::{Entity, Error, ErrorKind, Result, World};
 use std::any::TypeId;
 
 /// The most rows that a batch makes room for on its iterator's word alone.
@@ -26,7 +26,7 @@ pub trait Parts: Sized + Send + Sync + 'static {
 
     /// Registers each part's type, in order.
     #[doc(hidden)]
-    fn register(world: &mut World, components: &mut Vec<Entity>) -> Result<()>;
+    fn register(world: &mut World, types: &mut Vec<TypeId>) -> Result<()>;
 
     #[doc(hidden)]
     fn cursor(next_column: &mut impl FnMut() -> *mut u8) -> Self::Cursor;
@@ -48,8 +48,8 @@ pub trait Parts: Sized + Send + Sync + 'static {
 impl<C: Component> Parts for C {
     type Cursor = *mut C;
 
-    fn register(world: &mut World, components: &mut Vec<Entity>) -> Result<()> {
-        world.component::<C>().map(|component| components.push(component))
+    fn register(world: &mut World, types: &mut Vec<TypeId>) -> Result<()> {
+        world.component::<C>().map(|_| types.push(TypeId::of::<C>()))
     }
 
     #[inline]
@@ -79,8 +79,8 @@ macro_rules! tuple_parts {
         impl<$($part: Bundle),*> Parts for ($($part,)*) {
             type Cursor = ($($part::Cursor,)*);
 
-            fn register(world: &mut World, components: &mut Vec<Entity>) -> Result<()> {
-                $($part::register(world, components)?;)*
+            fn register(world: &mut World, types: &mut Vec<TypeId>) -> Result<()> {
+                $($part::register(world, types)?;)*
                 Ok(())
             }
 
@@ -169,16 +169,20 @@ impl Store {
     /// Registers a bundle's types, and works out how to spawn it.
     #[cold]
     pub(crate) fn plan_bundle<B: Bundle>(world: &mut World) -> Result<()> {
-        let mut components = Vec::new();
-        B::register(world, &mut components)?;
-        let plan = world.store.plan_for(&components);
+        let mut types = Vec::new();
+        B::register(world, &mut types)?;
+        // Only now, since registering one runs jobs, which may unload another or replace the world.
+        let infos = types.into_iter().map(|ty| Some(world.registered(ty)?.info));
+        let Some(infos) = infos.collect() else {
+            return Err(Error::new(ErrorKind::Dead, "a type went while its bundle was registered"));
+        };
+        let plan = world.store.plan_for(infos);
         world.store.bundles.insert(TypeId::of::<B>(), plan);
         Ok(())
     }
 
-    /// A Rust type's component is permanent and keeps that type, so its columns fit the parts.
-    fn plan_for(&mut self, components: &[Entity]) -> Plan {
-        let infos: Vec<InfoIdx> = components.iter().map(|&c| self.ensure_info(c)).collect();
+    /// A Rust type's component keeps that type, and plans go when it does, so its columns fit the parts.
+    fn plan_for(&mut self, infos: Vec<InfoIdx>) -> Plan {
         let special = Traits::SIDE_STORED | Traits::ENTANGLED | Traits::RESTRICTED;
         let is_direct = |(at, &info): (usize, &InfoIdx)| {
             !self.info(info).has(special) && !infos[..at].contains(&info)

@@ -156,9 +156,13 @@ impl Store {
             Place::Side(info) => self.attach_beside(entity, info, value),
             Place::Link(info, target) => {
                 let id = Id::pair(self.info(info).id.first(), target);
-                let typed = value.and_then(|value| Some((self.data_of(id)?.clone(), value)));
+                let ty = self.data_of(id).cloned();
+                assert!(
+                    ty.is_some() == value.is_some(),
+                    "an id has a value exactly if it has a type"
+                );
                 let link = self.link(entity, info, target);
-                if let Some((ty, value)) = typed {
+                if let Some((ty, value)) = ty.zip(value) {
                     self.side_mut(entity, info).links.give_value(link, &ty, value);
                 }
             }

@@ -24,7 +24,11 @@ impl Caught {
 
     #[cold]
     pub(crate) fn keep(&mut self, panic: Box<dyn Any + Send>) {
-        self.0.get_or_insert(panic);
+        if self.0.is_none() {
+            return self.0 = Some(panic);
+        }
+        // A payload's own drop may panic, while rows are half moved.
+        _ = catch_unwind(AssertUnwindSafe(|| drop(panic))).map_err(std::mem::forget);
     }
 
     #[inline]

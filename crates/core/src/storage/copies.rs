@@ -32,12 +32,13 @@ impl Store {
 
         let table = &mut self.tables[to.0 as usize];
         let start = table.reserve(copies.len()) as u32;
+        table.version += 1;
         for (row, &copy) in (start..).zip(copies) {
+            // In step, so that no record leads past the rows if a later handle turns out to be taken.
             self.records.occupy(copy, Location { table: to, row });
+            table.entities.push(copy);
             self.ties.add(copy, Ties::HIERARCHY);
         }
-        table.entities.extend_from_slice(copies);
-        table.version += 1;
         self.ties.add(parent, Ties::HIERARCHY | Ties::PARENT);
         let links = &mut self.side_in(Self::HIERARCHY, is_local.into()).links;
         copies.iter().for_each(|copy| _ = links.insert(copy.index(), parent.index()));

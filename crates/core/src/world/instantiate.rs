@@ -332,7 +332,9 @@ impl World {
             let copies = copies.get_or_insert_with(|| map_copies(&change.originals));
             let followed = self.follow_copy(id, None, follow(copies));
             let new_place = self.resolve(followed)?;
-            if followed != id && self.store.owned(instance, new_place).is_some() {
+            // A namesake among the instance's children may be a type, and so give the pair another.
+            let is_retyped = self.store.data_of(followed) != self.store.data_of(id);
+            if followed != id && (is_retyped || self.store.owned(instance, new_place).is_some()) {
                 continue;
             }
             let mut value = None;

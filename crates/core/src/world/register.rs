@@ -118,6 +118,10 @@ impl World {
                 format!("{path} has another type's descriptor"),
             ));
         }
+        // Queries lend references to tags, of which no value is ever made. So there must be one.
+        if ty.is_tag() {
+            Value::default_of(&ty)?;
+        }
         // What a type's registration causes must be done before its first use.
         let bind = |world: &mut Self| world.bind(TypeId::of::<C>(), ty, path, C::configure);
         let known = self.outside_modules(|world| world.immediately(bind))?;

@@ -29,6 +29,7 @@ mod relationships;
 mod schedule;
 mod signals;
 mod snapshots;
+mod soundness;
 mod staleness;
 mod steady;
 mod support;

@@ -1,4 +1,7 @@
-//! Building an image from outside data. Whatever it is given, the image is safe to restore.
+//! Building an image from outside data.
+//!
+//! Types and bit patterns are checked here. That each entity gets one row, no two tables have the same ids,
+//! and each id has values exactly if it has a type is up to the importer: a restore relies on it.
 
 use super::capture::halves;
 use super::{Image, Meaning, Rows, SideCopy};

@@ -143,10 +143,12 @@ impl StructBuilder {
         }
     }
 
-    /// A struct that starts with the members of another.
+    /// A struct that starts with the members of another, which is not in a `Box`.
     pub fn extending(name: &str, base: &Type) -> Result<Self> {
-        let Kind::Struct { members, .. } = base.kind() else {
-            return Err(base.error(format_args!("is not a struct, so {name} can't extend it")));
+        // Not by its kind: a `Box` of a struct has that too, but not the members in its own bytes.
+        let Shape::Struct { members, .. } = &base.inner().shape else {
+            let what = if base.members().is_empty() { "is not a struct" } else { "is boxed" };
+            return Err(base.error(format_args!("{what}, so {name} can't extend it")));
         };
         Ok(Self {
             name: name.to_owned(),

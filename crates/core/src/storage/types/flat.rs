@@ -112,7 +112,7 @@ impl Flat {
     }
 
     fn add(&mut self, ty: &Type, offset: usize) -> Option<()> {
-        let size = ty.layout().size();
+        // Widths are the primitives'. A newtype may be larger, by the padding of its `repr(align)`.
         let (leaf, width) = match &ty.inner().shape {
             Shape::Struct { members, .. } if !members.is_empty() => {
                 return members.iter().try_for_each(|it| self.add(it.ty(), offset + it.offset()));
@@ -137,9 +137,9 @@ impl Flat {
                 Primitive::F32 => (Leaf::F32, 4),
                 Primitive::F64 => (Leaf::F64, 8),
                 Primitive::Entity => (Leaf::Entity, 8),
-                Primitive::Uptr | Primitive::Iptr if size != 8 => (Leaf::Indirect, 8),
+                Primitive::Uptr | Primitive::Iptr if usize::BITS != 64 => (Leaf::Indirect, 8),
                 Primitive::Char | Primitive::String | Primitive::Id => return None,
-                _ => (Leaf::Integer, size),
+                _ => (Leaf::Integer, primitive.ty().layout().size()),
             },
             _ => return None,
         };
