@@ -5,8 +5,9 @@ use crate::support::*;
 use motes_core::builtin::{COMPONENT, IS_A};
 use motes_core::{
     Component, Entity, ErrorKind, On, PairTo, Prefab, Reflect, Result, Spawn, StructBuilder, Trait,
-    Trigger, Type, World, id,
+    Trigger, Type, Value, World, id,
 };
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind, panic_any};
 
 #[derive(Reflect)]
@@ -23,6 +24,41 @@ fn a_box_is_no_base_of_a_struct() {
     for base in [Type::of::<Box<Wide>>(), Type::of::<Kept>()] {
         refused(StructBuilder::extending("Wider", &base), ErrorKind::Type, "Wider can't extend it");
     }
+}
+
+#[test]
+fn a_newtype_of_any_kind_is_reached_as_its_content() -> Result<()> {
+    #[derive(Reflect)]
+    #[repr(align(64))]
+    struct Outer<T>(T);
+    #[derive(Reflect, Clone, Copy)]
+    enum Plain {
+        _First,
+        Second,
+    }
+    #[derive(Reflect)]
+    enum Order {
+        Chase(Entity),
+    }
+
+    fn check<T: Reflect>(make: fn() -> T) -> Result<()> {
+        let (mut bare, wrapped) = (Value::reflect(make()), Value::reflect(Outer(Outer(make()))));
+        let mut wrapped = wrapped.as_ref().to_value()?;
+        for value in [&mut bare, &mut wrapped] {
+            value.as_mut().map_entities(&mut |_| IS_A);
+        }
+        assert_eq!(format!("{wrapped:?}"), format!("{bare:?}"));
+        Ok(())
+    }
+    check(|| 'x')?;
+    check(|| String::from("text"))?;
+    check(|| Plain::Second)?;
+    check(|| Order::Chase(COMPONENT))?;
+    check(|| Some(COMPONENT))?;
+    check(|| Some(Box::new(Box::new(COMPONENT))))?;
+    check(|| Box::new(vec![COMPONENT]))?;
+    check(|| BTreeMap::from([(COMPONENT, COMPONENT)]))?;
+    check(|| BTreeSet::from([COMPONENT]))
 }
 
 #[test]

@@ -9,6 +9,7 @@ use super::map::{Entries, RunTimeMap};
 use super::{Constant, Kind, Member, Primitive, Type, Value};
 use crate::{Error, ErrorKind, Result};
 use std::alloc::Layout;
+use std::any::TypeId;
 use std::collections::HashSet;
 
 impl Type {
@@ -106,7 +107,9 @@ impl Type {
             ..Lifecycle::bare::<Entries>()
         };
         let shape = Shape::Map(std::sync::Arc::new(RunTimeMap(key.clone(), value.clone())));
-        finish(Descriptor::new(name.into(), Layout::new::<Entries>(), shape, lifecycle), [value])
+        let mut ty = Descriptor::new(name.into(), Layout::new::<Entries>(), shape, lifecycle);
+        ty.stored_as = Some(TypeId::of::<Entries>());
+        finish(ty, [value])
     }
 }
 

@@ -57,9 +57,7 @@ impl<'a> ValueRef<'a> {
                 self.to_repr().ok()?.as_ref().equals(other.to_repr().ok()?.as_ref())
             }
             Kind::Primitive(Primitive::F32) => {
-                let (a, b) = (self.unboxed().ptr, other.unboxed().ptr);
-                // SAFETY: both are `f32`. Widening them could change the bits of a NaN.
-                Some(unsafe { *a.cast::<u32>() == *b.cast::<u32>() })
+                Some(self.exact_f32()?.to_bits() == other.exact_f32()?.to_bits())
             }
             _ => match (self.scalar(), other.scalar()) {
                 (Some(Scalar::Float(a)), Some(Scalar::Float(b))) => {

@@ -4,12 +4,11 @@ use super::host::{Host, Probe, generic_name, intern};
 use super::kind::Shape;
 use super::map::{Dictionary, Entry};
 use super::recipe::Late;
-use super::{Reflect, Type, Value, ValueRef};
+use super::{Reflect, Type, Value, ValueMut, ValueRef};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
-use std::ptr::{from_mut, from_ref};
 use std::sync::Arc;
 
 struct RustMap<M> {
@@ -18,9 +17,14 @@ struct RustMap<M> {
     map: PhantomData<fn(M)>,
 }
 
-fn view<'a, T: 'static>(ty: &'a Type, value: &'a T) -> ValueRef<'a> {
-    assert!(ty.is::<T>());
-    ValueRef { ty, ptr: from_ref(value).cast() }
+impl<M: 'static> RustMap<M> {
+    fn of<'a>(&self, map: ValueRef<'a>) -> &'a M {
+        map.stored()
+    }
+
+    fn of_mut<'a>(&self, map: ValueMut<'a>) -> &'a mut M {
+        map.stored()
+    }
 }
 
 macro_rules! map {
@@ -32,51 +36,40 @@ macro_rules! map {
                 (self.key.get(), self.value.get())
             }
 
-            unsafe fn len(&self, map: *const u8) -> usize {
-                // SAFETY: `map` is such a map.
-                unsafe { &*map.cast::<$name<K, V $(, $hasher)?>>() }.len()
+            fn len(&self, map: ValueRef<'_>) -> usize {
+                self.of(map).len()
             }
 
-            unsafe fn entries<'a>(&'a self, map: *const u8) -> Vec<Entry<'a>> {
-                // SAFETY: `map` is such a map, which the caller has borrowed for `'a`.
-                let map = unsafe { &*map.cast::<$name<K, V $(, $hasher)?>>() };
+            fn entries<'a>(&'a self, map: ValueRef<'a>) -> Vec<Entry<'a>> {
                 let (key, value) = self.types();
-                let mut all: Vec<_> = map.iter().map(|e| (view(key, e.0), view(value, e.1))).collect();
+                let view = |(k, v)| (ValueRef::of(key, k), ValueRef::of(value, v));
+                let mut all: Vec<_> = self.of(map).iter().map(view).collect();
                 if $hashed {
                     all.sort_by(|a, b| a.0.order(b.0).then_with(|| a.1.order(b.1)));
                 }
                 all
             }
 
-            unsafe fn get(&self, map: *const u8, key: ValueRef<'_>) -> Option<*const u8> {
-                // SAFETY: `map` is such a map.
-                let map = unsafe { &*map.cast::<$name<K, V $(, $hasher)?>>() };
-                map.get(key.downcast::<K>()?).map(|value| from_ref(value).cast())
+            fn get<'a>(&'a self, map: ValueRef<'a>, key: ValueRef<'_>) -> Option<ValueRef<'a>> {
+                Some(ValueRef::of(self.value.get(), self.of(map).get(key.downcast::<K>()?)?))
             }
 
-            unsafe fn get_mut(&self, map: *mut u8, key: ValueRef<'_>) -> Option<*mut u8> {
-                // SAFETY: `map` is such a map, which the caller may change.
-                let map = unsafe { &mut *map.cast::<$name<K, V $(, $hasher)?>>() };
-                map.get_mut(key.downcast::<K>()?).map(|value| from_mut(value).cast())
+            fn get_mut<'a>(&'a self, map: ValueMut<'a>, key: ValueRef<'_>) -> Option<ValueMut<'a>> {
+                Some(ValueMut::of(self.value.get(), self.of_mut(map).get_mut(key.downcast::<K>()?)?))
             }
 
-            unsafe fn insert(&self, map: *mut u8, key: Value, value: Value) -> *mut u8 {
-                // SAFETY: `map` is such a map, which the caller may change.
-                let map = unsafe { &mut *map.cast::<$name<K, V $(, $hasher)?>>() };
-                from_mut(map.entry(key.into_rust()).insert_entry(value.into_rust()).into_mut()).cast()
+            fn insert<'a>(&'a self, map: ValueMut<'a>, key: Value, value: Value) -> ValueMut<'a> {
+                let entry = self.of_mut(map).entry(key.into_rust()).insert_entry(value.into_rust());
+                ValueMut::of(self.value.get(), entry.into_mut())
             }
 
-            unsafe fn remove(&self, map: *mut u8, key: ValueRef<'_>) -> Option<(Value, Value)> {
-                // SAFETY: `map` is such a map, which the caller may change.
-                let map = unsafe { &mut *map.cast::<$name<K, V $(, $hasher)?>>() };
-                let (key, value) = map.remove_entry(key.downcast::<K>()?)?;
-                let types = self.types();
-                Some((Value::typed(types.0.clone(), key), Value::typed(types.1.clone(), value)))
+            fn remove(&self, map: ValueMut<'_>, key: ValueRef<'_>) -> Option<Value> {
+                let value = self.of_mut(map).remove(key.downcast::<K>()?)?;
+                Some(Value::typed(self.value.get().clone(), value))
             }
 
-            unsafe fn drain(&self, map: *mut u8) -> Vec<(Value, Value)> {
-                // SAFETY: `map` is such a map, which the caller may change.
-                let map = std::mem::take(unsafe { &mut *map.cast::<$name<K, V $(, $hasher)?>>() });
+            fn drain(&self, map: ValueMut<'_>) -> Vec<(Value, Value)> {
+                let map = std::mem::take(self.of_mut(map));
                 let (key, value) = self.types();
                 let erase = |(k, v)| (Value::typed(key.clone(), k), Value::typed(value.clone(), v));
                 let mut all: Vec<_> = map.into_iter().map(erase).collect();
@@ -102,8 +95,7 @@ macro_rules! map {
                     };
                     let host = Host::<Self>::new(&Self::reflected_path(), None)
                         .by_recipe((Vec::new(), Self::default), (parts, clone));
-                    // SAFETY: the dictionary is that of this map type.
-                    unsafe { Probe::<Self>::own_default(host).shaped(shape) }
+                    Probe::<Self>::own_default(host).shaped(shape)
                 })
             }
 
@@ -140,7 +132,7 @@ where
         }
         let mut items: Vec<T> = all.into_iter().map(|item| ty.duplicate(item)).collect();
         if is_hashed {
-            items.sort_by(|a, b| view(ty, a).order(view(ty, b)));
+            items.sort_by(|a, b| ValueRef::of(ty, a).order(ValueRef::of(ty, b)));
         }
         Ok(items)
     };

@@ -23,6 +23,9 @@ pub(super) struct Descriptor {
     pub(super) brief: Option<&'static str>,
     pub(super) layout: Layout,
     pub(super) host: Option<TypeId>,
+    /// The Rust type that each value is in memory, where `shape` needs one. It differs from `host` for a
+    /// newtype, which has its content's shape, and for a run-time map.
+    pub(super) stored_as: Option<TypeId>,
     pub(super) register: Option<fn(&mut World) -> Result<Entity>>,
     pub(super) shape: Shape,
     pub(super) lifecycle: Lifecycle,
@@ -51,6 +54,7 @@ impl Descriptor {
             brief: None,
             layout,
             host: None,
+            stored_as: None,
             register: None,
             shape,
             lifecycle,

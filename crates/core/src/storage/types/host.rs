@@ -4,7 +4,7 @@ use super::descriptor::{Descriptor, short_name};
 use super::kind::Shape;
 use super::lifecycle::{Lifecycle, Op, Part, Parts, clone_as, default_as};
 use super::recipe::maker;
-use super::{Component, Constant, Member, Primitive, Reflect, Type, Value};
+use super::{Component, Constant, Member, Primitive, Reflect, Type, Value, ValueMut, ValueRef};
 use crate::World;
 use std::alloc::Layout;
 use std::any::TypeId;
@@ -112,7 +112,7 @@ impl<T: 'static> Host<T> {
     pub unsafe fn newtype(mut self, field: Field) -> Self {
         assert_eq!(field.0.offset, 0, "the content of {} is not at its start", self.0.name);
         let shape = field.0.ty.inner().shape.clone();
-        self.0.newtype = field.1;
+        (self.0.newtype, self.0.stored_as) = (field.1, field.0.ty.inner().stored_as);
         // SAFETY: the caller's promise; the content's shape holds at the same address.
         unsafe { self.made_of(Parts::Fields(vec![field.0]), shape) }
     }
@@ -133,7 +133,7 @@ impl<T: 'static> Host<T> {
     /// An enum without data, whose variants `index` and `variant` number as `constants` does. The
     /// first is its default.
     pub fn enumeration(
-        mut self,
+        self,
         repr: Option<Primitive>,
         constants: Vec<Constant>,
         index: fn(&T) -> usize,
@@ -141,13 +141,9 @@ impl<T: 'static> Host<T> {
     ) -> Self {
         let fits_i32 = constants.iter().all(|constant| i32::try_from(constant.value()).is_ok());
         let underlying = repr.unwrap_or(if fits_i32 { Primitive::I32 } else { Primitive::I64 });
-        let variants: Arc<dyn Variants> = Arc::new(RustEnum { index, variant });
-        let lifecycle = &mut self.0.lifecycle;
-        (lifecycle.default, lifecycle.clone) = (Op::ByParts, Op::ByParts);
-        lifecycle.parts = Parts::Variant(variants.clone());
-        self.0.shape =
-            Shape::Enum { underlying, constants: constants.into(), variants: Some(variants) };
-        self
+        let variants = Some(Arc::new(RustEnum { index, variant }) as _);
+        self.by_recipe((Vec::new(), move || variant(0)), (Vec::new(), move |it| variant(index(it))))
+            .shaped(Shape::Enum { underlying, constants: constants.into(), variants })
     }
 
     /// Makes clones copy the bytes.
@@ -162,13 +158,10 @@ impl<T: 'static> Host<T> {
     }
 }
 
-/// Reaches a Rust enum, whose layout is the compiler's business. Each pointer is to such an enum.
+/// Reaches a Rust enum, whose layout is the compiler's business.
 pub(super) trait Variants: Send + Sync {
-    unsafe fn index(&self, value: *const u8) -> usize;
-    /// Replaces an initialised value.
-    unsafe fn assign(&self, value: *mut u8, index: usize);
-    /// Initialises a value.
-    unsafe fn write(&self, dst: *mut u8, index: usize);
+    fn index(&self, value: ValueRef<'_>) -> usize;
+    fn assign(&self, value: ValueMut<'_>, index: usize);
 }
 
 struct RustEnum<T> {
@@ -176,20 +169,13 @@ struct RustEnum<T> {
     variant: fn(usize) -> T,
 }
 
-impl<T> Variants for RustEnum<T> {
-    unsafe fn index(&self, value: *const u8) -> usize {
-        // SAFETY: `value` is a `T`.
-        (self.index)(unsafe { &*value.cast() })
+impl<T: 'static> Variants for RustEnum<T> {
+    fn index(&self, value: ValueRef<'_>) -> usize {
+        (self.index)(value.stored())
     }
 
-    unsafe fn assign(&self, value: *mut u8, index: usize) {
-        // SAFETY: `value` is a `T` that the caller may change.
-        unsafe { *value.cast() = (self.variant)(index) }
-    }
-
-    unsafe fn write(&self, dst: *mut u8, index: usize) {
-        // SAFETY: `dst` is room for a `T`.
-        unsafe { dst.cast::<T>().write((self.variant)(index)) }
+    fn assign(&self, value: ValueMut<'_>, index: usize) {
+        *value.stored::<T>() = (self.variant)(index);
     }
 }
 

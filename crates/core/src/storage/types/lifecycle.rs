@@ -1,10 +1,8 @@
 //! Making, cloning and dropping values in place.
 
-use super::host::Variants;
 use super::list::List;
 use super::recipe::{Late, Maker, Recipe, Room};
 use super::{Type, Value};
-use std::sync::Arc;
 use std::{mem, ptr};
 
 /// How one of the three operations is done.
@@ -29,8 +27,6 @@ pub(super) enum Parts {
     Fields(Vec<Part>),
     Repeat(Type, usize),
     List(List),
-    /// A Rust enum without data, which drops itself.
-    Variant(Arc<dyn Variants>),
     /// Any other Rust type, which drops itself.
     Recipe(Recipe),
 }
@@ -71,7 +67,7 @@ impl Lifecycle {
         let types: Vec<(&Type, bool)> = match &parts {
             Parts::Fields(fields) => fields.iter().map(|f| (&f.ty, f.is_preset())).collect(),
             Parts::Repeat(element, _) => vec![(element, false)],
-            Parts::List(_) | Parts::Variant(_) | Parts::Recipe(_) => {
+            Parts::List(_) | Parts::Recipe(_) => {
                 return Self { default: Op::ByParts, clone: Op::ByParts, drop: Op::ByParts, parts };
             }
         };
@@ -205,7 +201,6 @@ impl Parts {
                 }),
                 Self::Repeat(element, count) => default_run(element, dst, *count),
                 Self::List(list) => list.write_empty(dst),
-                Self::Variant(variants) => variants.write(dst, 0),
                 Self::Recipe(recipe) => (recipe.default)(Room::new(dst)),
             }
         }
@@ -220,7 +215,6 @@ impl Parts {
                 }),
                 Self::Repeat(element, count) => clone_run(element, src, dst, *count),
                 Self::List(list) => list.clone_value(src, dst),
-                Self::Variant(variants) => variants.write(dst, variants.index(src)),
                 Self::Recipe(recipe) => (recipe.clone)(src, Room::new(dst)),
             }
         }
@@ -233,7 +227,7 @@ impl Parts {
                 Self::Fields(fields) => drop_slots(value, slots(fields)),
                 Self::Repeat(element, count) => drop_run(element, value, *count),
                 Self::List(list) => list.drop_value(value),
-                Self::Variant(_) | Self::Recipe(_) => {}
+                Self::Recipe(_) => {}
             }
         }
     }

@@ -14,7 +14,7 @@ use std::sync::{Arc, OnceLock};
 pub(super) struct List(Arc<dyn Buffer>);
 
 /// The memory of a vector. Each `list` is the address of one, valid for what the method does.
-trait Buffer: Send + Sync {
+pub(super) trait Buffer: Send + Sync {
     fn element(&self) -> &Type;
     unsafe fn write_empty(&self, list: *mut u8);
     /// The first element, and the length.
@@ -146,7 +146,14 @@ impl Buffer for RunTimeVec {
     }
 }
 
-/// The unsafe methods have the contracts of their namesakes on [`Type`].
+impl std::ops::Deref for List {
+    type Target = dyn Buffer;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.0
+    }
+}
+
 impl List {
     pub(super) const RUN_TIME_LAYOUT: Layout = Layout::new::<RawVec>();
 
@@ -158,27 +165,8 @@ impl List {
         Self(Arc::new(RunTimeVec(element)))
     }
 
-    pub(super) fn element(&self) -> &Type {
-        self.0.element()
-    }
-
-    /// The first element of the vector at `list`, and its length.
-    pub(super) unsafe fn elements(&self, list: *const u8) -> (*const u8, usize) {
-        // SAFETY: the caller's promise.
-        unsafe { self.0.elements(list) }
-    }
-
-    /// The first element of the vector at `list`, for writing.
-    pub(super) unsafe fn first_mut(&self, list: *mut u8) -> *mut u8 {
-        // SAFETY: the caller's promise.
-        unsafe { self.0.reserve(list, 0) }
-    }
-
-    pub(super) unsafe fn write_empty(&self, dst: *mut u8) {
-        // SAFETY: the caller's promise.
-        unsafe { self.0.write_empty(dst) }
-    }
-
+    /// # Safety
+    /// As for [`Type::clone_value`].
     pub(super) unsafe fn clone_value(&self, src: *const u8, dst: *mut u8) {
         struct FreeOnPanic<'a>(&'a List, *mut u8);
         impl Drop for FreeOnPanic<'_> {
@@ -192,15 +180,10 @@ impl List {
             let (elements, len) = self.elements(src);
             self.write_empty(dst);
             let guard = FreeOnPanic(self, dst);
-            clone_run(self.element(), elements, self.0.reserve(dst, len), len);
-            self.0.set_len(dst, len);
+            clone_run(self.element(), elements, self.reserve(dst, len), len);
+            self.set_len(dst, len);
             mem::forget(guard);
         }
-    }
-
-    pub(super) unsafe fn drop_value(&self, value: *mut u8) {
-        // SAFETY: the caller's promise.
-        unsafe { self.0.drop_value(value) }
     }
 }
 
@@ -224,12 +207,12 @@ impl<'a> ValueMut<'a> {
         // SAFETY: this is such a vector, borrowed exclusively. Its length never covers elements
         // that are not yet made or already dropped.
         unsafe {
-            let tail = list.0.reserve(self.ptr, len).add(old.min(len) * element.layout().size());
+            let tail = list.reserve(self.ptr, len).add(old.min(len) * element.layout().size());
             if len > old {
                 default_run(element, tail, len - old);
-                list.0.set_len(self.ptr, len);
+                list.set_len(self.ptr, len);
             } else {
-                list.0.set_len(self.ptr, len);
+                list.set_len(self.ptr, len);
                 drop_run(element, tail, old - len);
             }
         }
@@ -247,9 +230,9 @@ impl<'a> ValueMut<'a> {
         list.element().expect(value.ty())?;
         // SAFETY: this is such a vector, borrowed exclusively, and the value is of its element type.
         unsafe {
-            let end = list.0.reserve(self.ptr, len + 1).add(len * list.element().layout().size());
+            let end = list.reserve(self.ptr, len + 1).add(len * list.element().layout().size());
             value.move_to(end);
-            list.0.set_len(self.ptr, len + 1);
+            list.set_len(self.ptr, len + 1);
         }
         Ok(())
     }

@@ -8,21 +8,20 @@ use std::collections::BTreeMap;
 /// A key and its value.
 pub(super) type Entry<'a> = (ValueRef<'a>, ValueRef<'a>);
 
-/// The memory of a map. Each `map` is the address of one, valid for what the method does, and each
-/// key and value is of the map's type for those.
+/// Reaches the maps of one type. Each key and value is of the map's type for those.
 pub(super) trait Dictionary: Send + Sync {
     /// The types of the keys and of the values.
     fn types(&self) -> (&Type, &Type);
-    unsafe fn len(&self, map: *const u8) -> usize;
-    /// In the order of the keys. The map stays borrowed for `'a`.
-    unsafe fn entries<'a>(&'a self, map: *const u8) -> Vec<Entry<'a>>;
-    unsafe fn get(&self, map: *const u8, key: ValueRef<'_>) -> Option<*const u8>;
-    unsafe fn get_mut(&self, map: *mut u8, key: ValueRef<'_>) -> Option<*mut u8>;
-    /// Gives the address of the stored value.
-    unsafe fn insert(&self, map: *mut u8, key: Value, value: Value) -> *mut u8;
-    unsafe fn remove(&self, map: *mut u8, key: ValueRef<'_>) -> Option<(Value, Value)>;
+    fn len(&self, map: ValueRef<'_>) -> usize;
+    /// In the order of the keys.
+    fn entries<'a>(&'a self, map: ValueRef<'a>) -> Vec<Entry<'a>>;
+    fn get<'a>(&'a self, map: ValueRef<'a>, key: ValueRef<'_>) -> Option<ValueRef<'a>>;
+    fn get_mut<'a>(&'a self, map: ValueMut<'a>, key: ValueRef<'_>) -> Option<ValueMut<'a>>;
+    /// Gives the stored value.
+    fn insert<'a>(&'a self, map: ValueMut<'a>, key: Value, value: Value) -> ValueMut<'a>;
+    fn remove(&self, map: ValueMut<'_>, key: ValueRef<'_>) -> Option<Value>;
     /// Empties the map, in the order of the keys.
-    unsafe fn drain(&self, map: *mut u8) -> Vec<(Value, Value)>;
+    fn drain(&self, map: ValueMut<'_>) -> Vec<(Value, Value)>;
 }
 
 /// A value of a run-time map type: keys with their values, by the rank of the key.
@@ -50,42 +49,34 @@ impl Dictionary for RunTimeMap {
         (&self.0, &self.1)
     }
 
-    unsafe fn len(&self, map: *const u8) -> usize {
-        // SAFETY: `map` is an `Entries`.
-        unsafe { &*map.cast::<Entries>() }.0.len()
+    fn len(&self, map: ValueRef<'_>) -> usize {
+        map.stored::<Entries>().0.len()
     }
 
-    unsafe fn entries<'a>(&'a self, map: *const u8) -> Vec<Entry<'a>> {
-        // SAFETY: `map` is an `Entries`, which the caller has borrowed for `'a`.
-        let map = unsafe { &*map.cast::<Entries>() };
-        map.0.values().map(|(key, value)| (key.as_ref(), value.as_ref())).collect()
+    fn entries<'a>(&'a self, map: ValueRef<'a>) -> Vec<Entry<'a>> {
+        let entries = map.stored::<Entries>().0.values();
+        entries.map(|(key, value)| (key.as_ref(), value.as_ref())).collect()
     }
 
-    unsafe fn get(&self, map: *const u8, key: ValueRef<'_>) -> Option<*const u8> {
-        // SAFETY: `map` is an `Entries`.
-        unsafe { &*map.cast::<Entries>() }.0.get(&rank(key)).map(|entry| entry.1.as_ref().ptr)
+    fn get<'a>(&'a self, map: ValueRef<'a>, key: ValueRef<'_>) -> Option<ValueRef<'a>> {
+        Some(map.stored::<Entries>().0.get(&rank(key))?.1.as_ref())
     }
 
-    unsafe fn get_mut(&self, map: *mut u8, key: ValueRef<'_>) -> Option<*mut u8> {
-        // SAFETY: `map` is an `Entries` that the caller may change.
-        let map = unsafe { &mut *map.cast::<Entries>() };
-        map.0.get_mut(&rank(key)).map(|entry| entry.1.as_mut().ptr)
+    fn get_mut<'a>(&'a self, map: ValueMut<'a>, key: ValueRef<'_>) -> Option<ValueMut<'a>> {
+        Some(map.stored::<Entries>().0.get_mut(&rank(key))?.1.as_mut())
     }
 
-    unsafe fn insert(&self, map: *mut u8, key: Value, value: Value) -> *mut u8 {
-        // SAFETY: `map` is an `Entries` that the caller may change.
-        let map = unsafe { &mut *map.cast::<Entries>() };
-        map.0.entry(rank(key.as_ref())).insert_entry((key, value)).into_mut().1.as_mut().ptr
+    fn insert<'a>(&'a self, map: ValueMut<'a>, key: Value, value: Value) -> ValueMut<'a> {
+        let entry = map.stored::<Entries>().0.entry(rank(key.as_ref()));
+        entry.insert_entry((key, value)).into_mut().1.as_mut()
     }
 
-    unsafe fn remove(&self, map: *mut u8, key: ValueRef<'_>) -> Option<(Value, Value)> {
-        // SAFETY: `map` is an `Entries` that the caller may change.
-        unsafe { &mut *map.cast::<Entries>() }.0.remove(&rank(key))
+    fn remove(&self, map: ValueMut<'_>, key: ValueRef<'_>) -> Option<Value> {
+        Some(map.stored::<Entries>().0.remove(&rank(key))?.1)
     }
 
-    unsafe fn drain(&self, map: *mut u8) -> Vec<(Value, Value)> {
-        // SAFETY: `map` is an `Entries` that the caller may change.
-        std::mem::take(unsafe { &mut *map.cast::<Entries>() }).0.into_values().collect()
+    fn drain(&self, map: ValueMut<'_>) -> Vec<(Value, Value)> {
+        std::mem::take(map.stored::<Entries>()).0.into_values().collect()
     }
 }
 
@@ -104,66 +95,53 @@ fn keyed_by<'a>(ty: &'a Type, key: &Type) -> Result<&'a dyn Dictionary> {
 
 impl<'a> ValueRef<'a> {
     pub(super) fn entry_count(self) -> usize {
-        let Self { ty, ptr } = self.unboxed();
-        // SAFETY: the value is such a map.
-        dictionary(ty).map_or(0, |map| unsafe { map.len(ptr) })
+        let this = self.unboxed();
+        dictionary(this.ty).map_or(0, |map| map.len(this))
     }
 
     /// The keys and values of a map, in the order of the keys. Other kinds have none.
     pub fn entries(self) -> impl ExactSizeIterator<Item = (ValueRef<'a>, ValueRef<'a>)> {
-        let Self { ty, ptr } = self.unboxed();
-        // SAFETY: the value is such a map, borrowed for `'a`.
-        dictionary(ty).map_or_else(Vec::new, |map| unsafe { map.entries(ptr) }).into_iter()
+        let this = self.unboxed();
+        dictionary(this.ty).map_or_else(Vec::new, |map| map.entries(this)).into_iter()
     }
 
     /// The value that a map has for a key, if any.
     pub fn entry(self, key: ValueRef<'_>) -> Result<Option<ValueRef<'a>>> {
-        let Self { ty, ptr } = self.unboxed();
-        let map = keyed_by(ty, key.ty)?;
-        // SAFETY: the value is such a map, and the key is of its key type.
-        Ok(unsafe { map.get(ptr, key) }.map(|ptr| Self { ty: map.types().1, ptr }))
+        let this = self.unboxed();
+        Ok(keyed_by(this.ty, key.ty)?.get(this, key))
     }
 }
 
 impl<'a> ValueMut<'a> {
     /// The value that a map has for a key. A missing one is inserted, with the default value.
     pub fn entry(self, key: ValueRef<'_>) -> Result<ValueMut<'a>> {
-        let Self { ty, ptr } = self.unboxed();
-        let map = keyed_by(ty, key.ty)?;
-        let ty = map.types().1;
-        // SAFETY: the value is such a map, borrowed exclusively, and the types are its own.
-        let ptr = unsafe {
-            match map.get_mut(ptr, key) {
-                Some(value) => value,
-                None => map.insert(ptr, key.to_value()?, Value::default_of(ty)?),
-            }
-        };
-        Ok(Self { ty, ptr })
+        let this = self.unboxed();
+        let (ty, map) = (this.ty, keyed_by(this.ty, key.ty)?);
+        if map.get(this.as_ref(), key).is_none() {
+            return Ok(map.insert(this, key.to_value()?, Value::default_of(map.types().1)?));
+        }
+        map.get_mut(this, key).ok_or_else(|| ty.error("has keys whose hash or order changes"))
     }
 
     /// Gives a map's key a value, in place of any that it had.
     pub fn insert_entry(&mut self, key: Value, value: Value) -> Result<()> {
-        let ValueMut { ty, ptr } = self.reborrow().unboxed();
-        let map = keyed_by(ty, key.ty())?;
+        let this = self.reborrow().unboxed();
+        let map = keyed_by(this.ty, key.ty())?;
         map.types().1.expect(value.ty())?;
-        // SAFETY: the value is such a map, borrowed exclusively, and the types are its own.
-        unsafe { map.insert(ptr, key, value) };
+        map.insert(this, key, value);
         Ok(())
     }
 
     /// Takes a key's value out of a map.
     pub fn remove_entry(&mut self, key: ValueRef<'_>) -> Result<Option<Value>> {
-        let ValueMut { ty, ptr } = self.reborrow().unboxed();
-        let map = keyed_by(ty, key.ty)?;
-        // SAFETY: the value is such a map, borrowed exclusively, and the key is of its key type.
-        Ok(unsafe { map.remove(ptr, key) }.map(|(_, value)| value))
+        let this = self.reborrow().unboxed();
+        Ok(keyed_by(this.ty, key.ty)?.remove(this, key))
     }
 
     /// Empties a map. Other kinds stay as they are.
     pub fn clear_entries(&mut self) {
-        let ValueMut { ty, ptr } = self.reborrow().unboxed();
-        // SAFETY: the value is such a map, borrowed exclusively.
-        drop(dictionary(ty).map(|map| unsafe { map.drain(ptr) }));
+        let this = self.reborrow().unboxed();
+        drop(dictionary(this.ty).map(|map| map.drain(this)));
     }
 
     /// Lets `change` write each key and each value of a map. Of keys that become equal, the last
@@ -176,10 +154,9 @@ impl<'a> ValueMut<'a> {
                 self.1.drain(..).for_each(|(key, value)| _ = self.0.insert_entry(key, value));
             }
         }
-        let this = self.unboxed();
+        let mut this = self.unboxed();
         let Some(map) = dictionary(this.ty) else { return };
-        // SAFETY: the value is such a map, borrowed exclusively.
-        let entries = unsafe { map.drain(this.ptr) };
+        let entries = map.drain(this.reborrow());
         for (key, value) in &mut Taken(this, entries).1 {
             change(key.as_mut());
             change(value.as_mut());

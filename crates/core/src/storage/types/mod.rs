@@ -1,4 +1,7 @@
 //! Descriptors of types, and values whose type is known only at run time. Neither needs a world.
+//!
+//! Views are trusted throughout this module: whoever makes one from its fields must have a value of that type,
+//! and whoever sets a descriptor's layout, shape, lifecycle or `stored_as` must tell the truth about its values.
 
 mod build;
 mod compare;

@@ -9,18 +9,19 @@ use std::fmt::Display;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-/// The two conversions. Each pointer is to an opaque value, valid for what the method does.
+/// The two conversions.
 pub(super) trait Disguise: Send + Sync {
     fn repr(&self) -> &Type;
-    unsafe fn show(&self, value: *const u8) -> Result<Value, String>;
+    fn show(&self, value: ValueRef<'_>) -> Result<Value, String>;
     /// `repr` is a value of [`Disguise::repr`].
-    unsafe fn store(&self, value: *mut u8, repr: Value) -> Result<(), String>;
+    fn store(&self, value: ValueMut<'_>, repr: Value) -> Result<(), String>;
 }
 
 struct Conversions<T, R, To, From>(Late, To, From, PhantomData<fn(T) -> R>);
 
 impl<T, R, To, From> Disguise for Conversions<T, R, To, From>
 where
+    T: 'static,
     R: Reflect,
     To: Fn(&T) -> Result<R, String> + Send + Sync,
     From: Fn(R) -> Result<T, String> + Send + Sync,
@@ -29,16 +30,12 @@ where
         self.0.get()
     }
 
-    unsafe fn show(&self, value: *const u8) -> Result<Value, String> {
-        // SAFETY: `value` is a `T`.
-        self.1(unsafe { &*value.cast() }).map(|repr| Value::typed(self.repr().clone(), repr))
+    fn show(&self, value: ValueRef<'_>) -> Result<Value, String> {
+        self.1(value.stored()).map(|repr| Value::typed(self.repr().clone(), repr))
     }
 
-    unsafe fn store(&self, value: *mut u8, repr: Value) -> Result<(), String> {
-        let new = self.2(repr.into_rust())?;
-        // SAFETY: `value` is a `T` that the caller may change.
-        unsafe { *value.cast() = new };
-        Ok(())
+    fn store(&self, value: ValueMut<'_>, repr: Value) -> Result<(), String> {
+        self.2(repr.into_rust()).map(|new| *value.stored::<T>() = new)
     }
 }
 
@@ -67,8 +64,7 @@ impl<T: 'static> Host<T> {
         from: impl Fn(R) -> Result<T, String> + Send + Sync + 'static,
     ) -> Self {
         let conversions = Conversions(Late::of::<R>(), to, from, PhantomData::<fn(T) -> R>);
-        // SAFETY: the conversions are those of a `T`.
-        unsafe { self.shaped(Shape::Opaque(Arc::new(conversions))) }
+        self.shaped(Shape::Opaque(Arc::new(conversions)))
     }
 }
 
@@ -82,9 +78,8 @@ fn disguise(ty: &Type) -> Result<&dyn Disguise> {
 impl ValueRef<'_> {
     /// An opaque value as a value of the type that stands for it.
     pub fn to_repr(self) -> Result<Value> {
-        let Self { ty, ptr } = self.unboxed();
-        // SAFETY: the value is of this opaque type.
-        let shown = unsafe { disguise(ty)?.show(ptr) };
+        let this @ Self { ty, .. } = self.unboxed();
+        let shown = disguise(ty)?.show(this);
         shown.map_err(|why| ty.error(format_args!("can't be shown: {why}")))
     }
 }
@@ -92,11 +87,10 @@ impl ValueRef<'_> {
 impl ValueMut<'_> {
     /// Replaces an opaque value with the one that `repr` stands for, unless its type refuses that.
     pub fn set_repr(&mut self, repr: Value) -> Result<()> {
-        let ValueMut { ty, ptr } = self.reborrow().unboxed();
+        let this @ ValueMut { ty, .. } = self.reborrow().unboxed();
         let disguise = disguise(ty)?;
         disguise.repr().expect(repr.ty())?;
-        // SAFETY: the value is of this opaque type, and borrowed exclusively.
-        let stored = unsafe { disguise.store(ptr, repr) };
+        let stored = disguise.store(this, repr);
         stored.map_err(|why| ty.error(format_args!("refuses the value: {why}")))
     }
 }

@@ -75,10 +75,9 @@ impl<T: 'static> Host<T> {
         self
     }
 
-    /// # Safety
-    /// The shape reaches into values as those of `T`.
-    pub(super) unsafe fn shaped(mut self, shape: Shape) -> Self {
-        self.0.shape = shape;
+    /// For a shape that reaches values only through [`ValueRef::stored`](super::ValueRef::stored).
+    pub(super) fn shaped(mut self, shape: Shape) -> Self {
+        (self.0.shape, self.0.stored_as) = (shape, self.0.host);
         self
     }
 }

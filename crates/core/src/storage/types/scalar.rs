@@ -53,24 +53,24 @@ impl<'a> ValueRef<'a> {
     /// The content of a primitive, enum or bitmask.
     #[inline]
     pub fn scalar(self) -> Option<Scalar<'a>> {
-        // SAFETY: the shape says what is stored, and the view borrows it for `'a`.
-        unsafe {
-            Some(match &self.ty.inner().shape {
-                Shape::Enum { variants: Some(variants), constants, .. } => {
-                    Scalar::Int(constants[variants.index(self.ptr)].value())
-                }
-                Shape::Primitive(primitive)
-                | Shape::Enum { underlying: primitive, .. }
-                | Shape::Bitmask { underlying: primitive, .. } => read(*primitive, self.ptr),
-                Shape::RustChar => Scalar::Char(*self.ptr.cast()),
-                Shape::RustString => Scalar::Str(Some((*self.ptr.cast::<String>()).as_str())),
-                Shape::OptionalEntity => {
-                    Scalar::Entity((*self.ptr.cast::<Option<Entity>>()).unwrap_or_default())
-                }
-                Shape::Boxed(_) => return self.boxed_scalar(),
-                _ => return None,
-            })
-        }
+        Some(match &self.ty.inner().shape {
+            Shape::Enum { variants: Some(variants), constants, .. } => {
+                Scalar::Int(constants[variants.index(self)].value())
+            }
+            Shape::Primitive(primitive)
+            | Shape::Enum { underlying: primitive, .. }
+            | Shape::Bitmask { underlying: primitive, .. } => {
+                // SAFETY: the shape says what is stored, and the view borrows it for `'a`.
+                unsafe { read(*primitive, self.ptr) }
+            }
+            Shape::RustChar => Scalar::Char(*self.stored()),
+            Shape::RustString => Scalar::Str(Some(self.stored::<String>())),
+            Shape::OptionalEntity => {
+                Scalar::Entity(self.stored::<Option<Entity>>().unwrap_or_default())
+            }
+            Shape::Boxed(_) => return self.boxed_scalar(),
+            _ => return None,
+        })
     }
 
     #[cold]
@@ -86,31 +86,36 @@ impl ValueMut<'_> {
     /// variant of a Rust enum. An `f32` is rounded.
     #[inline]
     pub fn set_scalar(&mut self, scalar: Scalar<'_>) -> Result<()> {
-        // SAFETY: the shape says what is stored, and the view is exclusive.
-        let stored = unsafe {
-            match (&self.ty.inner().shape, scalar) {
-                (Shape::Enum { variants: Some(variants), constants, .. }, _) => constants
-                    .iter()
-                    .position(|constant| Scalar::Int(constant.value()) == scalar)
-                    .map(|index| variants.assign(self.ptr, index)),
-                (
-                    Shape::Primitive(primitive)
-                    | Shape::Enum { underlying: primitive, .. }
-                    | Shape::Bitmask { underlying: primitive, .. },
-                    _,
-                ) => write(*primitive, self.ptr, scalar),
-                (Shape::RustChar, Scalar::Char(letter)) => put(self.ptr, letter),
-                (Shape::RustString, Scalar::Str(text)) => {
-                    put(self.ptr, text.unwrap_or_default().to_owned())
-                }
-                (Shape::OptionalEntity, Scalar::Entity(entity)) => {
-                    put(self.ptr, Some(entity).filter(|entity| !entity.is_null()))
-                }
-                (Shape::Boxed(_), _) => return self.set_boxed_scalar(scalar),
-                _ => None,
+        let this = self.reborrow();
+        let stored = match (&this.ty.inner().shape, scalar) {
+            (Shape::Enum { variants: Some(variants), constants, .. }, _) => constants
+                .iter()
+                .position(|constant| Scalar::Int(constant.value()) == scalar)
+                .map(|index| variants.assign(this, index)),
+            (
+                Shape::Primitive(primitive)
+                | Shape::Enum { underlying: primitive, .. }
+                | Shape::Bitmask { underlying: primitive, .. },
+                _,
+            ) => {
+                // SAFETY: the shape says what is stored, and the view is exclusive.
+                unsafe { write(*primitive, this.ptr, scalar) }
             }
+            (Shape::RustChar, Scalar::Char(letter)) => this.put(letter),
+            (Shape::RustString, Scalar::Str(text)) => this.put(text.unwrap_or_default().to_owned()),
+            (Shape::OptionalEntity, Scalar::Entity(entity)) => {
+                this.put(Some(entity).filter(|entity| !entity.is_null()))
+            }
+            (Shape::Boxed(_), _) => return self.set_boxed_scalar(scalar),
+            _ => None,
         };
         stored.ok_or_else(|| self.ty.error(format_args!("can't hold {scalar}")))
+    }
+
+    #[inline]
+    fn put<T: 'static>(self, value: T) -> Option<()> {
+        *self.stored() = value;
+        Some(())
     }
 
     #[cold]

@@ -67,7 +67,7 @@ macro_rules! primitives {
                 static TYPE: OnceLock<Type> = OnceLock::new();
                 let describe = || {
                     let mut host = $lifecycle(Host::<Self>::new(&Self::reflected_path(), None));
-                    host.0.shape = $shape;
+                    (host.0.shape, host.0.stored_as) = ($shape, host.0.host);
                     Probe::<Self>::component(host)
                 };
                 TYPE.get_or_init(|| intern(describe)).clone()

@@ -112,15 +112,15 @@ pub struct EnumAccess<T> {
     pub make: fn(usize, &Supply<'_>) -> T,
 }
 
-/// Reaches an enum with data. Each pointer is to such an enum, valid for what the method does.
+/// Reaches an enum with data.
 pub(super) trait Choice: Send + Sync {
     fn variants(&self) -> &[Variant];
-    unsafe fn index(&self, value: *const u8) -> usize;
+    fn index(&self, value: ValueRef<'_>) -> usize;
     /// `member` is one of the value's variant.
-    unsafe fn field(&self, value: *const u8, member: &Member) -> *const u8;
-    unsafe fn field_mut(&self, value: *mut u8, member: &Member) -> *mut u8;
+    fn field<'a>(&self, value: ValueRef<'a>, member: &'a Member) -> ValueRef<'a>;
+    fn field_mut<'a>(&self, value: ValueMut<'a>, member: &'a Member) -> ValueMut<'a>;
     /// Replaces a value with a new one of a variant, whose fields have defaults.
-    unsafe fn reset(&self, value: *mut u8, index: usize);
+    fn reset(&self, value: ValueMut<'_>, index: usize);
 }
 
 struct DataEnum<T> {
@@ -141,33 +141,29 @@ impl<T> DataEnum<T> {
     }
 }
 
-impl<T> Choice for DataEnum<T> {
+impl<T: 'static> Choice for DataEnum<T> {
     fn variants(&self) -> &[Variant] {
         &self.variants
     }
 
-    unsafe fn index(&self, value: *const u8) -> usize {
-        // SAFETY: `value` is a `T`.
-        (self.access.index)(unsafe { &*value.cast() })
+    fn index(&self, value: ValueRef<'_>) -> usize {
+        (self.access.index)(value.stored())
     }
 
-    unsafe fn field(&self, value: *const u8, member: &Member) -> *const u8 {
-        // SAFETY: `value` is a `T`.
-        let field = (self.access.field)(unsafe { &*value.cast() }, member.offset);
+    fn field<'a>(&self, value: ValueRef<'a>, member: &'a Member) -> ValueRef<'a> {
+        let field = (self.access.field)(value.stored(), member.offset);
         assert!(member.ty.inner().host == Some(Any::type_id(field)));
-        std::ptr::from_ref(field).cast()
+        ValueRef { ty: &member.ty, ptr: std::ptr::from_ref(field).cast() }
     }
 
-    unsafe fn field_mut(&self, value: *mut u8, member: &Member) -> *mut u8 {
-        // SAFETY: `value` is a `T` that the caller may change.
-        let field = (self.access.field_mut)(unsafe { &mut *value.cast() }, member.offset);
+    fn field_mut<'a>(&self, value: ValueMut<'a>, member: &'a Member) -> ValueMut<'a> {
+        let field = (self.access.field_mut)(value.stored(), member.offset);
         assert!(member.ty.inner().host == Some(Any::type_id(&*field)));
-        std::ptr::from_mut(field).cast()
+        ValueMut { ty: &member.ty, ptr: std::ptr::from_mut(field).cast() }
     }
 
-    unsafe fn reset(&self, value: *mut u8, index: usize) {
-        // SAFETY: `value` is a `T` that the caller may change.
-        unsafe { *value.cast() = self.fresh(index) }
+    fn reset(&self, value: ValueMut<'_>, index: usize) {
+        *value.stored::<T>() = self.fresh(index);
     }
 }
 
@@ -187,8 +183,9 @@ impl<T: 'static> Host<T> {
             (defaulted, move || first.fresh(0)),
             (cloned, move |value| second.duplicate(value)),
         );
-        // SAFETY: the choice is that of a `T`, and an enum of plain fields is plain bytes.
-        unsafe { if is_plain { host.copied() } else { host }.shaped(Shape::DataEnum(choice)) }
+        // SAFETY: an enum of plain fields is plain bytes.
+        let host = if is_plain { unsafe { host.copied() } } else { host };
+        host.shaped(Shape::DataEnum(choice))
     }
 }
 
@@ -215,10 +212,9 @@ impl<'a> ValueRef<'a> {
     /// The variant of an enum with data, with its position. [`ValueRef::members`] has its data.
     #[inline]
     pub fn variant(self) -> Option<(usize, &'a Variant)> {
-        let Self { ty, ptr } = self.unboxed();
-        let Shape::DataEnum(choice) = &ty.inner().shape else { return None };
-        // SAFETY: the value is such an enum.
-        let index = unsafe { choice.index(ptr) };
+        let this = self.unboxed();
+        let Shape::DataEnum(choice) = &this.ty.inner().shape else { return None };
+        let index = choice.index(this);
         Some((index, &choice.variants()[index]))
     }
 }
@@ -227,23 +223,21 @@ impl ValueMut<'_> {
     /// Switches an enum with data to a variant, whose members start from their defaults. A value of
     /// that variant stays as it is.
     pub fn set_variant(&mut self, index: usize) -> Result<()> {
-        let ValueMut { ty, ptr } = self.reborrow().unboxed();
+        let this @ ValueMut { ty, .. } = self.reborrow().unboxed();
         let Shape::DataEnum(choice) = &ty.inner().shape else {
             return Err(ty.error("is not an enum with data"));
         };
         let variants = choice.variants();
         let variant =
             variants.get(index).ok_or_else(|| ty.out_of_range("variant", index, variants.len()))?;
-        // SAFETY: the value is such an enum.
-        if unsafe { choice.index(ptr) } == index {
+        if choice.index(this.as_ref()) == index {
             return Ok(());
         }
         if let Some(lacking) = variant.defaulted().find(|ty| !ty.has_default()) {
             let name = &variant.name;
             return Err(lacking.error(format_args!("has no default value, as {ty}.{name} needs")));
         }
-        // SAFETY: the value is such an enum, borrowed exclusively.
-        unsafe { choice.reset(ptr, index) };
+        choice.reset(this, index);
         Ok(())
     }
 }

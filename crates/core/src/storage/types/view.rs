@@ -3,6 +3,7 @@
 use super::kind::Shape;
 use super::{Kind, Member, Reflect, Type, Value};
 use crate::{Error, ErrorKind, Result};
+use std::any::TypeId;
 use std::fmt;
 
 /// A shared borrow of a value whose type is known at run time.
@@ -62,8 +63,22 @@ impl<'a> ValueRef<'a> {
 
     /// A view of a Rust value, given its descriptor. It fails for that of another type.
     pub fn new<T: Reflect>(ty: &'a Type, value: &'a T) -> Result<Self> {
-        Type::of::<T>().expect(ty)?;
-        Ok(Self { ty, ptr: std::ptr::from_ref(value).cast() })
+        Type::of::<T>().expect(ty).map(|()| Self::of(ty, value))
+    }
+
+    /// The same, where `ty` is known to describe `T`.
+    #[inline]
+    pub(super) fn of<T: 'static>(ty: &'a Type, value: &'a T) -> Self {
+        assert!(ty.is::<T>());
+        Self { ty, ptr: std::ptr::from_ref(value).cast() }
+    }
+
+    /// The Rust value that the type's shape works on, which is known to be a `T`.
+    #[inline]
+    pub(super) fn stored<T: 'static>(self) -> &'a T {
+        assert!(self.ty.inner().stored_as == Some(TypeId::of::<T>()));
+        // SAFETY: each value of the type starts with a `T`, and this one is borrowed for `'a`.
+        unsafe { &*self.ptr.cast() }
     }
 
     /// The type.
@@ -98,12 +113,10 @@ impl<'a> ValueRef<'a> {
     /// One of the current members of an unboxed value.
     #[inline]
     fn part(self, member: &'a Member) -> Self {
-        let ptr = match &self.ty.inner().shape {
-            // SAFETY: the value is such an enum.
-            Shape::DataEnum(choice) => unsafe { choice.field(self.ptr, member) },
-            _ => self.ptr.wrapping_add(member.offset()),
-        };
-        Self { ty: member.ty(), ptr }
+        match &self.ty.inner().shape {
+            Shape::DataEnum(choice) => choice.field(self, member),
+            _ => Self { ty: member.ty(), ptr: self.ptr.wrapping_add(member.offset()) },
+        }
     }
 
     /// The members of a struct, or of an enum's current variant. Other kinds have none.
@@ -181,6 +194,22 @@ impl<'a> ValueMut<'a> {
         Self { ty, ptr }
     }
 
+    /// [`ValueRef::of`], for writing.
+    #[inline]
+    pub(super) fn of<T: 'static>(ty: &'a Type, value: &'a mut T) -> Self {
+        assert!(ty.is::<T>());
+        Self { ty, ptr: std::ptr::from_mut(value).cast() }
+    }
+
+    /// [`ValueRef::stored`], for writing.
+    #[inline]
+    pub(super) fn stored<T: 'static>(self) -> &'a mut T {
+        assert!(self.ty.inner().stored_as == Some(TypeId::of::<T>()));
+        // SAFETY: each value of the type starts with a `T`, which may be any, and this one is borrowed
+        // exclusively for `'a`.
+        unsafe { &mut *self.ptr.cast() }
+    }
+
     /// The type.
     #[inline]
     pub fn ty(&self) -> &'a Type {
@@ -215,14 +244,12 @@ impl<'a> ValueMut<'a> {
     /// One of [`ValueRef::members`], by position.
     #[inline]
     pub fn member_at(self, index: usize) -> Result<Self> {
-        let Self { ty, ptr } = self.unboxed();
+        let this @ Self { ty, ptr } = self.unboxed();
         let member = ty.member_among(ValueRef { ty, ptr }.current_members(), index)?;
-        let ptr = match &ty.inner().shape {
-            // SAFETY: the value is such an enum, borrowed exclusively.
-            Shape::DataEnum(choice) => unsafe { choice.field_mut(ptr, member) },
-            _ => ptr.wrapping_add(member.offset()),
-        };
-        Ok(Self { ty: member.ty(), ptr })
+        Ok(match &ty.inner().shape {
+            Shape::DataEnum(choice) => choice.field_mut(this, member),
+            _ => Self { ty: member.ty(), ptr: ptr.wrapping_add(member.offset()) },
+        })
     }
 
     /// An element of an array or vector.
@@ -232,7 +259,7 @@ impl<'a> ValueMut<'a> {
         let (ty, first) = match &this.ty.inner().shape {
             Shape::Array(element, _) => (element, this.ptr),
             // SAFETY: the value is such a vector, borrowed exclusively.
-            Shape::Vector(list) => (list.element(), unsafe { list.first_mut(this.ptr) }),
+            Shape::Vector(list) => (list.element(), unsafe { list.reserve(this.ptr, 0) }),
             _ => unreachable!("only arrays and vectors have elements"),
         };
         Ok(Self { ty, ptr: first.wrapping_add(index * ty.layout().size()) })

@@ -7,12 +7,12 @@ use super::{Member, Reflect, Type, Value, ValueMut, ValueRef};
 use crate::{Entity, Result};
 use std::borrow::Cow;
 
-/// Reaches the content of a `Box`. Each function takes the address of one.
+/// Reaches the content of a `Box`. Each function takes a box, and `content`.
 #[derive(Clone)]
 pub(super) struct Boxed {
     pub(super) content: Late,
-    get: unsafe fn(*const u8) -> *const u8,
-    get_mut: unsafe fn(*mut u8) -> *mut u8,
+    get: for<'a> fn(ValueRef<'a>, &'a Type) -> ValueRef<'a>,
+    get_mut: for<'a> fn(ValueMut<'a>, &'a Type) -> ValueMut<'a>,
 }
 
 impl<T: Reflect> Reflect for Box<T> {
@@ -24,14 +24,11 @@ impl<T: Reflect> Reflect for Box<T> {
                 (vec![content.clone()], move || Box::new(made.get().make())),
                 (vec![content.clone()], move |old| Box::new(cloned.get().duplicate::<T>(old))),
             );
-            // SAFETY: the functions take their argument for the `Box<T>` that it is.
-            unsafe {
-                host.shaped(Shape::Boxed(Boxed {
-                    content,
-                    get: |boxed| std::ptr::from_ref::<T>(&**boxed.cast::<Self>()).cast(),
-                    get_mut: |boxed| std::ptr::from_mut::<T>(&mut **boxed.cast::<Self>()).cast(),
-                }))
-            }
+            host.shaped(Shape::Boxed(Boxed {
+                content,
+                get: |boxed, ty| ValueRef::of::<T>(ty, boxed.stored::<Self>()),
+                get_mut: |boxed, ty| ValueMut::of::<T>(ty, boxed.stored::<Self>()),
+            }))
         })
     }
 
@@ -40,13 +37,13 @@ impl<T: Reflect> Reflect for Box<T> {
     }
 }
 
-/// Reaches the content of an `Option`. Each function takes the address of one.
+/// Reaches the content of an `Option`. Each function takes an option, and `content` or a value of that.
 #[derive(Clone)]
 pub(super) struct Optional {
     pub(super) content: Type,
-    get: unsafe fn(*const u8) -> Option<*const u8>,
-    get_mut: unsafe fn(*mut u8) -> Option<*mut u8>,
-    set: unsafe fn(*mut u8, Option<Value>),
+    get: for<'a> fn(ValueRef<'a>, &'a Type) -> Option<ValueRef<'a>>,
+    get_mut: for<'a> fn(ValueMut<'a>, &'a Type) -> Option<ValueMut<'a>>,
+    set: fn(ValueMut<'_>, Option<Value>),
 }
 
 impl<T: Reflect> Reflect for Option<T> {
@@ -61,24 +58,19 @@ impl<T: Reflect> Reflect for Option<T> {
                 }),
             );
             host = Probe::<Self>::own_default(host);
-            // SAFETY: an option of plain bytes is plain bytes. Each shape takes a value for the
-            // `Option<T>` that it is.
-            unsafe {
-                if content.is_copy() {
-                    host = host.copied();
-                }
-                if content.is::<Entity>() {
-                    return host.shaped(Shape::OptionalEntity);
-                }
-                host.shaped(Shape::Optional(Optional {
-                    content,
-                    get: |at| (*at.cast::<Self>()).as_ref().map(|it| std::ptr::from_ref(it).cast()),
-                    get_mut: |at| {
-                        (*at.cast::<Self>()).as_mut().map(|it| std::ptr::from_mut(it).cast())
-                    },
-                    set: |at, value| *at.cast::<Self>() = value.map(Value::into_rust),
-                }))
+            if content.is_copy() {
+                // SAFETY: an option of plain bytes is plain bytes.
+                host = unsafe { host.copied() };
             }
+            if content.is::<Entity>() {
+                return host.shaped(Shape::OptionalEntity);
+            }
+            host.shaped(Shape::Optional(Optional {
+                content,
+                get: |option, ty| Some(ValueRef::of(ty, option.stored::<Self>().as_ref()?)),
+                get_mut: |option, ty| Some(ValueMut::of(ty, option.stored::<Self>().as_mut()?)),
+                set: |option, value| *option.stored::<Self>() = value.map(Value::into_rust),
+            }))
         })
     }
 
@@ -108,28 +100,25 @@ impl<'a> ValueRef<'a> {
     #[inline]
     pub(super) fn unboxed(mut self) -> Self {
         while let Shape::Boxed(boxed) = &self.ty.inner().shape {
-            // SAFETY: the value is such a box.
-            self = Self { ty: boxed.content.get(), ptr: unsafe { (boxed.get)(self.ptr) } };
+            self = (boxed.get)(self, boxed.content.get());
         }
         self
     }
 
     /// The content of a newtype or a `Box`, as a value of [its own type](Type::wrapped).
     pub fn unwrapped(self) -> Option<Self> {
-        let ptr = match (self.ty.newtype_member(), &self.ty.inner().shape) {
-            // SAFETY: the value is such a box.
-            (None, Shape::Boxed(boxed)) => unsafe { (boxed.get)(self.ptr) },
-            _ => self.ptr,
-        };
-        Some(Self { ty: self.ty.wrapped()?, ptr })
+        match (self.ty.newtype_member(), &self.ty.inner().shape) {
+            (Some(member), _) => Some(Self { ty: member.ty(), ptr: self.ptr }),
+            (None, Shape::Boxed(boxed)) => Some((boxed.get)(self, boxed.content.get())),
+            _ => None,
+        }
     }
 
     /// The content of an option, if it has any. Other kinds have none.
     pub fn some(self) -> Option<Self> {
-        let Self { ty, ptr } = self.unboxed();
-        let Shape::Optional(option) = &ty.inner().shape else { return None };
-        // SAFETY: the value is such an option.
-        Some(Self { ty: &option.content, ptr: unsafe { (option.get)(ptr) }? })
+        let this = self.unboxed();
+        let Shape::Optional(option) = &this.ty.inner().shape else { return None };
+        (option.get)(this, &option.content)
     }
 }
 
@@ -138,49 +127,42 @@ impl<'a> ValueMut<'a> {
     #[inline]
     pub(super) fn unboxed(mut self) -> Self {
         while let Shape::Boxed(boxed) = &self.ty.inner().shape {
-            // SAFETY: the value is such a box, borrowed exclusively.
-            self = Self { ty: boxed.content.get(), ptr: unsafe { (boxed.get_mut)(self.ptr) } };
+            self = (boxed.get_mut)(self, boxed.content.get());
         }
         self
     }
 
     /// [`ValueRef::unwrapped`], for writing.
     pub fn unwrapped(self) -> Option<Self> {
-        let ptr = match (self.ty.newtype_member(), &self.ty.inner().shape) {
-            // SAFETY: the value is such a box, borrowed exclusively.
-            (None, Shape::Boxed(boxed)) => unsafe { (boxed.get_mut)(self.ptr) },
-            _ => self.ptr,
-        };
-        Some(Self { ty: self.ty.wrapped()?, ptr })
+        match (self.ty.newtype_member(), &self.ty.inner().shape) {
+            (Some(member), _) => Some(Self { ty: member.ty(), ptr: self.ptr }),
+            (None, Shape::Boxed(boxed)) => Some((boxed.get_mut)(self, boxed.content.get())),
+            _ => None,
+        }
     }
 
-    fn option(self) -> Result<(&'a Optional, *mut u8)> {
-        let Self { ty, ptr } = self.unboxed();
-        match &ty.inner().shape {
-            Shape::Optional(option) => Ok((option, ptr)),
-            _ => Err(ty.error("is not an option")),
+    fn option(self) -> Result<(&'a Optional, Self)> {
+        let this = self.unboxed();
+        match &this.ty.inner().shape {
+            Shape::Optional(option) => Ok((option, this)),
+            _ => Err(this.ty.error("is not an option")),
         }
     }
 
     /// The content of an option. An empty one gets the default value first.
     pub fn some(self) -> Result<Self> {
-        let (option, at) = self.option()?;
-        // SAFETY: the value is such an option, borrowed exclusively.
-        let ptr = unsafe {
-            if (option.get)(at).is_none() {
-                (option.set)(at, Some(Value::default_of(&option.content)?));
-            }
-            (option.get_mut)(at).expect("it was just filled")
-        };
-        Ok(Self { ty: &option.content, ptr })
+        let (option, mut this) = self.option()?;
+        if this.as_ref().some().is_none() {
+            (option.set)(this.reborrow(), Some(Value::default_of(&option.content)?));
+        }
+        Ok((option.get_mut)(this, &option.content).expect("it was just filled"))
     }
 
     /// Fills or empties an option.
     pub fn set_option(&mut self, content: Option<Value>) -> Result<()> {
-        let (option, at) = self.reborrow().option()?;
+        let (option, this) = self.reborrow().option()?;
         content.iter().try_for_each(|value| option.content.expect(value.ty()))?;
-        // SAFETY: the value is such an option, borrowed exclusively.
-        unsafe { (option.set)(at, content) };
+        (option.set)(this, content);
         Ok(())
     }
 }
