@@ -1,14 +1,13 @@
 //! Registering components and relations, and what each id stands for in the world.
 
 use crate::events;
-use crate::fatal::Call;
+use crate::fatal::{CText, Call};
 use crate::state::{Numbered, State, enter};
 use crate::types::{self, StructDesc};
 use motes::raw::Pinned;
 use motes::{Entity, Trait, World, builtin};
 use std::cell::{Cell, RefCell};
-use std::ffi::{c_char, c_void};
-use std::ptr::null;
+use std::ffi::c_void;
 use std::sync::atomic::AtomicU16;
 
 const RELATION: u32 = 1;
@@ -30,12 +29,12 @@ pub(crate) struct Hooks {
 }
 
 #[repr(C)]
-pub struct ComponentDesc {
-    name: *const c_char,
+pub struct ComponentDesc<'a> {
+    name: CText,
     size: u64,
     hooks: Hooks,
     relation_flags: u32,
-    struct_desc: *const StructDesc,
+    struct_desc: Option<&'a StructDesc>,
 }
 
 /// What a component is in the world.
@@ -170,7 +169,7 @@ impl Component {
 
 /// Lets the descriptors of the built-in components be statics. Nothing reads them.
 #[repr(transparent)]
-pub struct Unread(ComponentDesc);
+pub struct Unread(ComponentDesc<'static>);
 
 // SAFETY: its pointers are null.
 unsafe impl Sync for Unread {}
@@ -182,11 +181,11 @@ macro_rules! builtins {
             pub static $variable: AtomicU16 = AtomicU16::new(0);
             #[unsafe(no_mangle)]
             pub static $desc: Unread = Unread(ComponentDesc {
-                name: null(),
+                name: CText::NULL,
                 size: 0,
                 hooks: Hooks { on_set: None, on_remove: None, on_add: None },
                 relation_flags: 0,
-                struct_desc: null(),
+                struct_desc: None,
             });
         )*
 
@@ -214,13 +213,10 @@ pub(crate) fn register_builtins(state: &State, world: &mut World) -> motes::Resu
     Ok(())
 }
 
-/// # Safety
-/// The descriptor's pointers are as the header says.
-unsafe fn register(call: Call, state: &State, world: &mut World, desc: &ComponentDesc) -> u16 {
+fn register(call: Call, state: &State, world: &mut World, desc: &ComponentDesc<'_>) -> u16 {
     let (all, is_relation) = (&state.components, desc.relation_flags & RELATION != 0);
     call.next_id("components", all.0.len() + usize::from(is_relation));
-    // SAFETY: the caller's promise.
-    let name = unsafe { types::name_or(desc.name, "Component", all.0.len() as u16 + 1) };
+    let name = types::name_or(&desc.name, "Component", all.0.len() as u16 + 1);
     if is_relation && ![0, size_of::<u64>() as u64].contains(&desc.size) {
         call.fatal(format_args!(
             "the relation {name} has size {}, not that of its target",
@@ -240,9 +236,7 @@ unsafe fn register(call: Call, state: &State, world: &mut World, desc: &Componen
         all.add_relation(&name, entity, desc.hooks)
     } else {
         call.ok(world.add(entity, (builtin::ON_INSTANTIATE, builtin::INHERIT)));
-        // SAFETY: the caller's promise.
-        let stored =
-            unsafe { types::define((call, state, world), entity, desc.size, desc.struct_desc) };
+        let stored = types::define((call, state, world), entity, desc.size, desc.struct_desc);
         all.add(&name, Kind::Stored(stored), desc.hooks)
     };
     let Hooks { on_set, on_remove, on_add } = desc.hooks;
@@ -254,22 +248,22 @@ unsafe fn register(call: Call, state: &State, world: &mut World, desc: &Componen
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ecs_component_init(desc: Option<&ComponentDesc>) -> u16 {
+pub extern "C" fn ecs_component_init(desc: Option<&ComponentDesc<'_>>) -> u16 {
     let (call, state, world) = enter("ecs_component_init");
     let desc = call.required("the descriptor", desc);
-    // SAFETY: the header's terms.
-    state.events.defining(world, |world| unsafe { register(call, state, world, desc) })
+    state.events.defining(world, |world| register(call, state, world, desc))
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ecs_component_register(id: *mut u16, desc: Option<&ComponentDesc>) -> u16 {
+pub unsafe extern "C" fn ecs_component_register(
+    id: *mut u16,
+    desc: Option<&ComponentDesc<'_>>,
+) -> u16 {
     let (call, state, world) = enter("ecs_component_register");
     let desc = call.required("the descriptor", desc);
-    // SAFETY: the header's terms.
-    let id = unsafe {
-        let make = || state.events.defining(world, |world| register(call, state, world, desc));
-        state.fill_once(call, id, make)
-    };
+    let make = || state.events.defining(world, |world| register(call, state, world, desc));
+    // SAFETY: the variable lasts until the world ends, as the header asks.
+    let id = unsafe { state.fill_once(call, id, make) };
     state.components.get(call, id).id
 }
 

@@ -71,6 +71,24 @@ pub(crate) unsafe fn text<'a>(text: *const c_char) -> Option<Cow<'a, str>> {
     unsafe { c_str(text) }.map(CStr::to_string_lossy)
 }
 
+/// A `const char *` from C, as an argument or in a descriptor. The headers ask that it is null or a C string
+/// until the call returns. Rust makes no other than the null one, and keeps none.
+#[repr(transparent)]
+pub struct CText(*const c_char);
+
+impl CText {
+    pub(crate) const NULL: Self = Self(std::ptr::null());
+
+    pub(crate) fn get(&self) -> Option<&CStr> {
+        // SAFETY: what the headers ask.
+        unsafe { c_str(self.0) }
+    }
+
+    pub(crate) fn lossy(&self) -> Option<Cow<'_, str>> {
+        self.get().map(CStr::to_string_lossy)
+    }
+}
+
 /// Text for C, which can't hold a zero.
 pub(crate) fn c_string(text: &str) -> CString {
     CString::new(text.replace('\0', "\u{fffd}")).expect("no zero is left")

@@ -1,16 +1,16 @@
 //! Modules.
 
-use crate::fatal::Call;
+use crate::fatal::{CText, Call};
 use crate::state::{Numbered, State, enter};
 use crate::systems::switch;
 use crate::types;
 use motes::{Entity, World};
 use std::cell::Cell;
-use std::ffi::{c_char, c_void};
+use std::ffi::c_void;
 
 #[repr(C)]
 pub struct ModuleDesc {
-    name: *const c_char,
+    name: CText,
     id: *mut u16,
     import: Option<unsafe extern "C" fn(*const c_void)>,
     desc: *const c_void,
@@ -45,7 +45,7 @@ unsafe fn imported(state: &State, id: *const u16) -> Option<u16> {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ecs_module_init(desc: Option<&ModuleDesc>) -> u16 {
     let (call, state, world) = enter("ecs_module_init");
-    let &ModuleDesc { name, id: variable, import, desc, disabled, .. } =
+    let &ModuleDesc { ref name, id: variable, import, desc, disabled, .. } =
         call.required("the descriptor", desc);
     let (modules, import) = (&state.modules, call.required("the import callback", import));
     // SAFETY: the header's terms.
@@ -53,9 +53,7 @@ pub unsafe extern "C" fn ecs_module_init(desc: Option<&ModuleDesc>) -> u16 {
         return id;
     }
     let id = call.next_id("modules", modules.all.len());
-    // SAFETY: the header's terms.
-    let path =
-        types::free_path(world, Entity::NULL, &unsafe { types::name_or(name, "Module", id) });
+    let path = types::free_path(world, Entity::NULL, &types::name_or(name, "Module", id));
     let set_up = |world: &mut World, module| {
         modules.all.push(module);
         let outer = modules.importing.replace(module);

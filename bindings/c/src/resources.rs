@@ -2,23 +2,23 @@
 
 use crate::changes::queuing;
 use crate::events::in_hook;
-use crate::fatal::Call;
+use crate::fatal::{CText, Call};
 use crate::state::{Numbered, State, enter, state};
 use crate::types::{self, StructDesc};
 use motes::raw::Pinned;
 use motes::{Entity, Event, On, Value, World, builtin};
 use std::cell::Cell;
-use std::ffi::{c_char, c_void};
+use std::ffi::c_void;
 
 type Hook = Option<unsafe extern "C" fn(*const c_void)>;
 
 #[repr(C)]
-pub struct ResourceDesc {
-    name: *const c_char,
+pub struct ResourceDesc<'a> {
+    name: CText,
     size: u64,
     on_set: Hook,
     on_remove: Hook,
-    struct_desc: *const StructDesc,
+    struct_desc: Option<&'a StructDesc>,
 }
 
 struct Resource {
@@ -92,21 +92,16 @@ pub(crate) fn remove_all(call: Call, state: &State, world: &mut World) {
     state.resources.0.iter().rev().for_each(|resource| resource.remove(call, state, world));
 }
 
-/// # Safety
-/// The descriptor's pointers are as the header says.
-unsafe fn register(call: Call, state: &State, world: &mut World, desc: &ResourceDesc) -> u16 {
+fn register(call: Call, state: &State, world: &mut World, desc: &ResourceDesc<'_>) -> u16 {
     let id = call.next_id("resources", state.resources.0.len());
     state.events.defining(world, |world| {
-        // SAFETY: the caller's promise.
-        let name = unsafe { types::name_or(desc.name, "Resource", id) };
+        let name = types::name_or(&desc.name, "Resource", id);
         let entity = call.ok(types::spawn(world, Entity::NULL, &name));
         // Beside the tables, the value stays in place whatever else its entity gets.
         call.ok([builtin::SINGLETON, builtin::SPARSE]
             .into_iter()
             .try_for_each(|it| world.add(entity, it)));
-        // SAFETY: the caller's promise.
-        let stored =
-            unsafe { types::define((call, state, world), entity, desc.size, desc.struct_desc) };
+        let stored = types::define((call, state, world), entity, desc.size, desc.struct_desc);
         let ResourceDesc { on_set, on_remove, .. } = *desc;
         if on_set.or(on_remove).is_some() {
             call.ok(world.hook_raw(entity, move |event| on_event(event, id)));
@@ -126,17 +121,19 @@ fn find(call: Call, state: &State, id: u16) -> &Resource {
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ecs_resource_init(desc: Option<&ResourceDesc>) -> u16 {
+pub extern "C" fn ecs_resource_init(desc: Option<&ResourceDesc<'_>>) -> u16 {
     let (call, state, world) = enter("ecs_resource_init");
-    // SAFETY: the header's terms.
-    unsafe { register(call, state, world, call.required("the descriptor", desc)) }
+    register(call, state, world, call.required("the descriptor", desc))
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ecs_resource_register(id: *mut u16, desc: Option<&ResourceDesc>) -> u16 {
+pub unsafe extern "C" fn ecs_resource_register(
+    id: *mut u16,
+    desc: Option<&ResourceDesc<'_>>,
+) -> u16 {
     let (call, state, world) = enter("ecs_resource_register");
     let desc = call.required("the descriptor", desc);
-    // SAFETY: the header's terms.
+    // SAFETY: the variable lasts until the world ends, as the header asks.
     let id = unsafe { state.fill_once(call, id, || register(call, state, world, desc)) };
     find(call, state, id);
     id

@@ -1,14 +1,13 @@
 //! Systems, phases and frames.
 
 use crate::changes::queuing;
-use crate::fatal::Call;
+use crate::fatal::{CText, Call};
 use crate::iter::Iter;
 use crate::queries::{Filter, Query, QueryDesc};
 use crate::state::{Numbered, State, enter, state};
 use crate::types;
 use motes::{Entity, Result, World, builtin};
 use std::cell::{Cell, RefCell};
-use std::ffi::c_char;
 use std::time::{Duration, Instant};
 
 const START_PHASES: [&str; 3] = ["siecs.PreStart", "siecs.Start", "siecs.PostStart"];
@@ -29,7 +28,7 @@ type Callback = unsafe extern "C" fn(*mut Iter);
 
 #[repr(C)]
 pub struct SystemDesc {
-    name: *const c_char,
+    name: CText,
     query: QueryDesc,
     callback: Option<Callback>,
     phase: u32,
@@ -142,15 +141,14 @@ impl System {
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ecs_system_init(desc: Option<&SystemDesc>) -> u16 {
+pub extern "C" fn ecs_system_init(desc: Option<&SystemDesc>) -> u16 {
     let (call, state, world) = enter("ecs_system_init");
     let (systems, desc) = (&state.systems, call.required("the descriptor", desc));
     let callback = call.required("the callback", desc.callback);
     let (id, phase_entity) =
         (call.next_id("systems", systems.all.len()), systems.phase(call, desc.phase));
     let (filter, phase) = (Filter::new(call, state, world, &desc.query), desc.phase as usize);
-    // SAFETY: the name is null or a string, as the header asks.
-    let name = unsafe { types::name_or(desc.name, "System", id) };
+    let name = types::name_or(&desc.name, "System", id);
     let path = types::free_path(world, state.modules.importing(), &name);
 
     state.events.defining(world, |world| {

@@ -1,11 +1,11 @@
 //! The world's types for C's structs.
 
-use crate::fatal::{self, Call, c_string};
+use crate::fatal::{self, CText, Call, c_string};
 use crate::state::State;
 use motes::raw::Pinned;
 use motes::{Entity, Reflect, Spawn, Text, Type, World, reflect};
 use std::alloc::Layout;
-use std::ffi::{CString, c_char};
+use std::ffi::CString;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -14,8 +14,8 @@ const DEFAULT_ALIGNMENT: usize = 16;
 
 #[repr(C)]
 pub struct StructDesc {
-    name: *const c_char,
-    fields: *const c_char,
+    name: CText,
+    fields: CText,
     size: usize,
     align: usize,
 }
@@ -76,12 +76,8 @@ pub(crate) fn free_path(world: &World, parent: Entity, name: &str) -> String {
 }
 
 /// The name in a descriptor, or one made of its kind and id.
-///
-/// # Safety
-/// `name` is null or a C string.
-pub(crate) unsafe fn name_or(name: *const c_char, kind: &str, id: u16) -> String {
-    // SAFETY: the caller's promise.
-    let name = unsafe { fatal::text(name) }.filter(|name| !name.is_empty());
+pub(crate) fn name_or(name: &CText, kind: &str, id: u16) -> String {
+    let name = name.lossy().filter(|name| !name.is_empty());
     name.map_or_else(|| format!("{kind}{id}"), String::from)
 }
 
@@ -93,21 +89,16 @@ pub(crate) fn spawn(world: &mut World, parent: Entity, name: &str) -> motes::Res
 }
 
 /// Gives such an entity the type of a struct, with its members if they are understood.
-///
-/// # Safety
-/// `desc` is null, or a descriptor whose `fields` are null or a C string.
-pub(crate) unsafe fn define(
+pub(crate) fn define(
     (call, state, world): (Call, &State, &mut World),
     entity: Entity,
     size: u64,
-    desc: *const StructDesc,
+    desc: Option<&StructDesc>,
 ) -> Pinned {
     if size == 0 {
         return call.ok(world.pin(entity));
     }
-    // SAFETY: the caller's promise.
-    let (desc, fields) =
-        unsafe { (desc.as_ref(), desc.as_ref().and_then(|it| fatal::text(it.fields))) };
+    let fields = desc.and_then(|desc| desc.fields.lossy());
     let (path, size) = (world.path(entity), usize::try_from(size).unwrap_or(usize::MAX));
     let natural = DEFAULT_ALIGNMENT.min(1 << size.trailing_zeros());
     let align = desc.map(|desc| desc.align).filter(|&align| align != 0).unwrap_or(natural);

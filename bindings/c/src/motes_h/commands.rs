@@ -1,7 +1,7 @@
 //! Commands of the shell that are written in C.
 
 use super::{between_frames, invalid, utf8};
-use crate::fatal::{self, Call, c_string};
+use crate::fatal::{self, CText, Call, c_string};
 use crate::state::{enter, state};
 use motes::script::{self, Function};
 use motes::shell::{Resource, Sessions};
@@ -32,9 +32,9 @@ union Any {
 
 #[repr(C)]
 struct ParamDesc {
-    name: *const c_char,
+    name: CText,
     kind: u32,
-    brief: *const c_char,
+    brief: CText,
     optional: bool,
 }
 
@@ -52,8 +52,8 @@ type Callback = unsafe extern "C" fn(*mut Run);
 
 #[repr(C)]
 pub struct CommandDesc {
-    path: *const c_char,
-    brief: *const c_char,
+    path: CText,
+    brief: CText,
     params: [ParamDesc; MAX_PARAMS],
     result: u32,
     callback: Option<Callback>,
@@ -132,36 +132,31 @@ fn run(
     }
 }
 
-/// # Safety
-/// The descriptor's strings are null or C strings.
-unsafe fn describe(call: Call, desc: &CommandDesc) -> Result<(String, Function)> {
-    // SAFETY: the caller's promise.
-    let text = |text| unsafe { fatal::text(text) }.unwrap_or_default();
+fn describe(call: Call, desc: &CommandDesc) -> Result<(String, Function)> {
+    let text = |text: &CText| text.lossy().unwrap_or_default().into_owned();
     let result = Kind::of(call, desc.result);
     let body = (call.required("the callback", desc.callback), desc.user_data, result);
     let mut function =
-        Function::new(move |world, call| run(world, call, body)).brief(&text(desc.brief));
-    for param in desc.params.iter().take_while(|param| !param.name.is_null()) {
+        Function::new(move |world, call| run(world, call, body)).brief(&text(&desc.brief));
+    for param in desc.params.iter().take_while(|param| param.name.get().is_some()) {
         let kind = Kind::of(call, param.kind).filter(|&kind| kind != Kind::Resource);
-        let name = text(param.name);
+        let name = text(&param.name);
         let kind = kind.ok_or_else(|| {
             invalid(format!("the parameter `{name}` has no type that can be typed"))
         })?;
         let add = if param.optional { Function::optional } else { Function::param };
-        function = add(function, &name, kind.ty(), &text(param.brief));
+        function = add(function, &name, kind.ty(), &text(&param.brief));
     }
     if let Some(kind) = result {
         function = function.returns(kind.ty());
     }
-    // SAFETY: the caller's promise.
-    Ok((unsafe { utf8(call, "the path", desc.path) }?, function))
+    Ok((utf8(call, "the path", &desc.path)?, function))
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn motes_command_init(desc: Option<&CommandDesc>) -> bool {
+pub extern "C" fn motes_command_init(desc: Option<&CommandDesc>) -> bool {
     let (call, state, world) = enter("motes_command_init");
-    // SAFETY: the header's terms.
-    let described = unsafe { describe(call, call.required("the descriptor", desc)) };
+    let described = describe(call, call.required("the descriptor", desc));
     between_frames(call, state, || {
         described.and_then(|(path, function)| world.add_command(&path, function))
     })

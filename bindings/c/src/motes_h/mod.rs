@@ -4,7 +4,7 @@ mod commands;
 mod saves;
 mod shell;
 
-use crate::fatal::{Call, c_str, c_string};
+use crate::fatal::{CText, Call, c_string};
 use crate::state::{State, enter};
 use motes::{Error, ErrorKind, LoadScript, Result};
 use std::cell::RefCell;
@@ -47,11 +47,8 @@ fn invalid(message: impl Into<String>) -> Error {
     Error::new(ErrorKind::Invalid, message)
 }
 
-/// # Safety
-/// `text` is null or a C string.
-unsafe fn utf8(call: Call, what: &str, text: *const c_char) -> Result<String> {
-    // SAFETY: the caller's promise.
-    let text = call.required(what, unsafe { c_str(text) });
+fn utf8(call: Call, what: &str, text: &CText) -> Result<String> {
+    let text = call.required(what, text.get());
     text.to_str().map(String::from).map_err(|_| invalid(format!("{what} {text:?} is not UTF-8")))
 }
 
@@ -61,18 +58,16 @@ pub extern "C" fn motes_error() -> *const c_char {
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn motes_load_script(path: *const c_char) -> bool {
+pub extern "C" fn motes_load_script(path: CText) -> bool {
     let (call, state, world) = enter("motes_load_script");
-    // SAFETY: the header's terms.
-    let path = unsafe { utf8(call, "the path", path) };
+    let path = utf8(call, "the path", &path);
     between_frames(call, state, || world.load_script(path?)).is_some()
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn motes_lookup(path: *const c_char) -> u64 {
+pub extern "C" fn motes_lookup(path: CText) -> u64 {
     let (call, state, world) = enter("motes_lookup");
-    // SAFETY: the header's terms.
-    let path = unsafe { utf8(call, "the path", path) };
+    let path = utf8(call, "the path", &path);
     let find = |path: String| {
         world.lookup(&path).ok_or_else(|| invalid(format!("no entity has the path `{path}`")))
     };

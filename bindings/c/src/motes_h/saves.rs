@@ -2,25 +2,23 @@
 
 use super::{attempt, between_frames, invalid, utf8};
 use crate::components::ABSTRACT;
+use crate::fatal::CText;
 use crate::state::enter;
 use crate::types;
 use motes::{SaveFiles, builtin};
-use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn motes_save(path: *const c_char) -> bool {
+pub extern "C" fn motes_save(path: CText) -> bool {
     let (call, state, world) = enter("motes_save");
-    // SAFETY: the header's terms.
-    let path = unsafe { utf8(call, "the path", path) };
+    let path = utf8(call, "the path", &path);
     between_frames(call, state, || world.save_file(path?)).is_some()
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn motes_load(path: *const c_char) -> bool {
+pub extern "C" fn motes_load(path: CText) -> bool {
     let (call, state, world) = enter("motes_load");
-    // SAFETY: the header's terms.
-    let path = unsafe { utf8(call, "the path", path) };
+    let path = utf8(call, "the path", &path);
     between_frames(call, state, || types::loading(|| world.load_file(path?))).is_some()
 }
 

@@ -1,6 +1,7 @@
 //! The server, sessions, and the resources of the shell.
 
 use super::{attempt, between_frames, invalid, utf8};
+use crate::fatal::CText;
 use crate::state::enter;
 use motes::remote::Remote;
 use motes::shell::{SessionOptions, Sessions};
@@ -23,10 +24,9 @@ pub extern "C" fn motes_open_session() -> u64 {
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn motes_run_line(session: u64, line: *const c_char) -> *const c_char {
+pub extern "C" fn motes_run_line(session: u64, line: CText) -> *const c_char {
     let (call, state, world) = enter("motes_run_line");
-    // SAFETY: the header's terms.
-    let line = unsafe { utf8(call, "the line", line) };
+    let line = utf8(call, "the line", &line);
     let results = between_frames(call, state, || {
         let reply = world.run_line(Entity::from_bits(session), &line?);
         match reply.errors.is_empty() {
@@ -42,16 +42,17 @@ pub unsafe extern "C" fn motes_run_line(session: u64, line: *const c_char) -> *c
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn motes_create_resource(
     session: u64,
-    content_type: *const c_char,
+    content_type: CText,
     bytes: *const c_void,
     size: usize,
 ) -> *const c_char {
     let (call, state, world) = enter("motes_create_resource");
     call.required("the address of the bytes", (size == 0 || !bytes.is_null()).then_some(()));
-    // SAFETY: the header's terms.
-    let (content_type, bytes) = unsafe {
-        let bytes = if size == 0 { &[] } else { std::slice::from_raw_parts(bytes.cast(), size) };
-        (utf8(call, "the content type", content_type), bytes)
+    let content_type = utf8(call, "the content type", &content_type);
+    let bytes = match size {
+        0 => &[],
+        // SAFETY: there are `size` bytes, as the header asks, and the pointer is not null.
+        _ => unsafe { std::slice::from_raw_parts(bytes.cast(), size) },
     };
     let resource =
         attempt(state, || world.add_resource(Entity::from_bits(session), &content_type?, bytes));
@@ -59,15 +60,14 @@ pub unsafe extern "C" fn motes_create_resource(
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn motes_read_resource(
+pub extern "C" fn motes_read_resource(
     session: u64,
-    name: *const c_char,
+    name: CText,
     size: Option<&mut MaybeUninit<usize>>,
     content_type: Option<&mut MaybeUninit<*const c_char>>,
 ) -> *const c_void {
     let (call, state, world) = enter("motes_read_resource");
-    // SAFETY: the header's terms.
-    let name = unsafe { utf8(call, "the name", name) };
+    let name = utf8(call, "the name", &name);
     let read = attempt(state, || world.read_resource(Entity::from_bits(session), &name?));
     let Some((resource, bytes)) = read else { return std::ptr::null() };
     size.into_iter().for_each(|size| _ = size.write(bytes.len()));

@@ -22,6 +22,23 @@ CASE(scripts_use_the_games_components) {
     CHECK(!motes_lookup("\xff") && strstr(motes_error(), "UTF-8"));
 }
 
+static ecs_system_id_t metered;
+static void idle(ecs_iter_t *it) { (void)it; }
+static void stop_metered(ecs_entity_t entity, ecs_component_t component, void *value) {
+    (void)entity, (void)component, (void)value;
+    ecs_system_disable(metered);
+}
+ECS_COMPONENT_DECLARE(Quota, { int runs; });
+ECS_COMPONENT_DEFINE(Quota, .on_add = stop_metered);
+
+CASE(a_set_survives_a_hook_that_moves_its_entity) {
+    ECS_COMPONENT_REGISTER(Quota);
+    metered = ecs_system({.name = "Metered", .phase = EcsOnUpdate, .callback = idle});
+    shell("set Metered Quota {runs: 7}");
+    ecs_entity_t system = motes_lookup("Metered");
+    CHECK(ecs_has(system, Disabled) && ecs_get(system, Quota)->runs == 7);
+}
+
 static void push(motes_call_t *call) {
     if (call->args[1].integer < 0) {
         call->error = "too slow";
