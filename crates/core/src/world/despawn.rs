@@ -242,7 +242,7 @@ impl World {
         for entity in entities.into_iter().rev() {
             let mut ids = Vec::new();
             self.store.list_ids(entity, &mut ids);
-            ids.retain(|(id, _)| id.first() != entity);
+            ids.retain(|(id, _)| id.first() != entity || !self.singletons.contains(&entity));
             let is_heard = |&(id, place): &_| !self.store.listened(id, place).is_empty();
             if ids.iter().any(is_heard) {
                 self.announce_removals(entity, &ids);
