@@ -6,25 +6,33 @@ use super::run::{Run, Script};
 use super::schema::*;
 use motes_core::{Entity, Id, Trait, World, builtin};
 
-pub(super) fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+pub(crate) fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut items: Vec<_> = items.into_iter().collect();
     items.sort();
     items
 }
 
-pub(super) fn simulated(entities: impl IntoIterator<Item = Entity>) -> Vec<Entity> {
+pub(crate) fn simulated(entities: impl IntoIterator<Item = Entity>) -> Vec<Entity> {
     entities.into_iter().filter(|entity| !entity.is_local()).collect()
 }
 
-pub(super) fn simulated_ids(world: &World, entity: Entity) -> Vec<Id> {
+pub(crate) fn simulated_ids(world: &World, entity: Entity) -> Vec<Id> {
     world.ids(entity).into_iter().filter(|id| !world.owns(id.first(), builtin::LOCAL)).collect()
 }
 
 impl Run {
-    pub(super) fn compare(&self) {
+    pub(crate) fn is_modelled(&self, entity: Entity) -> bool {
+        !entity.is_local() && !self.outsiders.contains(&entity)
+    }
+
+    pub(crate) fn modelled(&self, entities: impl IntoIterator<Item = Entity>) -> Vec<Entity> {
+        sorted(entities.into_iter().filter(|&entity| self.is_modelled(entity)))
+    }
+
+    pub(crate) fn compare(&self) {
         let (world, Script { model, handles, .. }) = (&self.world, &self.script);
         let live = handles.all(model.things.keys().copied());
-        assert_eq!(sorted(simulated(world.entities())), sorted(live));
+        assert_eq!(self.modelled(world.entities()), sorted(live));
         for (&key, &entity) in handles.0.range(FIRST_SPAWNED..) {
             assert_eq!(world.is_alive(entity), model.is_alive(key), "key {key}");
         }
@@ -34,7 +42,9 @@ impl Run {
         }
         (LIKES..=IS_A).for_each(|by| self.compare_pairs(by));
         if let Some(ledger) = &self.ledger {
-            assert_eq!(ledger.entries(), self.expected_entries());
+            let mut entries = ledger.entries();
+            entries.retain(|&(_, entity, _), _| self.is_modelled(entity));
+            assert_eq!(entries, self.expected_entries());
         }
     }
 
@@ -77,8 +87,10 @@ impl Run {
         for &key in model.things.keys() {
             let sources = pairs.iter().filter(|pair| pair.1.target == Some(key)).map(|pair| pair.0);
             let found = simulated(world.sources(handles.of(key), relationship));
-            let expected = order(handles.all(sources), keeps_order);
-            assert_eq!(order(found, keeps_order), expected, "sources of ({by}, {key})");
+            // A pair with itself has no mirror, so in an instance it may come before the mirrors.
+            let is_kept = keeps_order && !(by == KNOWS && found.contains(&handles.of(key)));
+            let expected = order(handles.all(sources), is_kept);
+            assert_eq!(order(found, is_kept), expected, "sources of ({by}, {key})");
 
             // In an instance, the order of pairs that `With` or an auto-override brings is left open.
             let is_kept = keeps_order && by != LIKES && by != GUARDS;
@@ -90,7 +102,7 @@ impl Run {
         }
         let mut owners = sorted(handles.all(pairs.iter().map(|pair| pair.0)));
         owners.dedup();
-        assert_eq!(sorted(simulated(world.owners((relationship, builtin::WILDCARD)))), owners);
+        assert_eq!(self.modelled(world.owners((relationship, builtin::WILDCARD))), owners);
     }
 
     fn expected_entries(&self) -> Entries {

@@ -9,18 +9,18 @@ use std::collections::BTreeMap;
 
 /// The handle of each key, as far as it is known.
 #[derive(Clone)]
-pub(super) struct Handles(pub(super) BTreeMap<Key, Entity>);
+pub(crate) struct Handles(pub(crate) BTreeMap<Key, Entity>);
 
 impl Handles {
-    pub(super) fn of(&self, key: Key) -> Entity {
+    pub(crate) fn of(&self, key: Key) -> Entity {
         if key == ANY { builtin::WILDCARD } else { self.0[&key] }
     }
 
-    pub(super) fn all(&self, keys: impl IntoIterator<Item = Key>) -> Vec<Entity> {
+    pub(crate) fn all(&self, keys: impl IntoIterator<Item = Key>) -> Vec<Entity> {
         keys.into_iter().map(|key| self.of(key)).collect()
     }
 
-    pub(super) fn id(&self, item: Item) -> Id {
+    pub(crate) fn id(&self, item: Item) -> Id {
         let first = self.of(item.first);
         let id = item.target.map_or(Id::of(first), |target| Id::pair(first, self.of(target)));
         if item.is_auto_override { id.auto_override() } else { id }
@@ -63,7 +63,7 @@ macro_rules! with_bundle {
 }
 
 /// Returns the entities that the operation spawned itself.
-pub(super) fn call(world: &mut World, of: &Handles, operation: Operation) -> Result<Vec<Entity>> {
+pub(crate) fn call(world: &mut World, of: &Handles, operation: Operation) -> Result<Vec<Entity>> {
     match operation {
         Operation::Spawn { bundle, parent: None, name: "", base: None, with: None } => {
             return with_bundle!(bundle, |make| world.spawn(make()).map(|entity| vec![entity]));
@@ -111,7 +111,7 @@ pub(super) fn call(world: &mut World, of: &Handles, operation: Operation) -> Res
 }
 
 /// Returns the handles that the operation reserved.
-pub(super) fn queue(
+pub(crate) fn queue(
     commands: &mut Commands<'_>,
     of: &Handles,
     operation: Operation,

@@ -7,21 +7,21 @@ use std::sync::{Arc, Mutex};
 
 /// Who was told of an id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Listener {
+pub(crate) enum Listener {
     Hook(Key),
     Observer(Key),
 }
 
-pub(super) type Entries = BTreeMap<(Listener, Entity, Id), Option<i32>>;
+pub(crate) type Entries = BTreeMap<(Listener, Entity, Id), Option<i32>>;
 
 #[derive(Clone, Default)]
-pub(super) struct Ledger(Arc<Mutex<Entries>>);
+pub(crate) struct Ledger(Arc<Mutex<Entries>>);
 
 impl Ledger {
     /// The last of the definitions that it listens to.
-    pub(super) const LAST: Key = DISABLED;
+    pub(crate) const LAST: Key = DISABLED;
 
-    pub(super) fn attach(world: &mut World, definitions: &[Entity]) -> Self {
+    pub(crate) fn attach(world: &mut World, definitions: &[Entity]) -> Self {
         let ledger = Self::default();
         for (key, &entity) in (0..=Self::LAST).zip(definitions) {
             if key <= GUARDS {
@@ -39,7 +39,7 @@ impl Ledger {
         ledger
     }
 
-    pub(super) fn entries(&self) -> Entries {
+    pub(crate) fn entries(&self) -> Entries {
         self.0.lock().unwrap().clone()
     }
 

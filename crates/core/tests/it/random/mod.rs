@@ -1,4 +1,6 @@
 //! Seeded random tests, against a naive model and against a twin world.
+//!
+//! The simulation in `crates/motes/tests` is built on the files here that hold no test.
 
 mod agreement;
 mod compare;

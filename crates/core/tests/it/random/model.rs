@@ -6,63 +6,63 @@ use motes_core::Trait;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A wildcard, in either half.
-pub(super) const ANY: Key = Key::MAX;
+pub(crate) const ANY: Key = Key::MAX;
 
 /// The model's form of an id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Item {
-    pub(super) first: Key,
-    pub(super) target: Option<Key>,
-    pub(super) is_auto_override: bool,
+pub(crate) struct Item {
+    pub(crate) first: Key,
+    pub(crate) target: Option<Key>,
+    pub(crate) is_auto_override: bool,
 }
 
 impl Item {
-    pub(super) fn of(first: Key) -> Self {
+    pub(crate) fn of(first: Key) -> Self {
         Self { first, target: None, is_auto_override: false }
     }
 
-    pub(super) fn pair(first: Key, target: Key) -> Self {
+    pub(crate) fn pair(first: Key, target: Key) -> Self {
         Self { target: Some(target), ..Self::of(first) }
     }
 
-    pub(super) fn halves(self) -> impl Iterator<Item = Key> {
+    pub(crate) fn halves(self) -> impl Iterator<Item = Key> {
         std::iter::once(self.first).chain(self.target)
     }
 
     /// The half whose type its value has.
-    pub(super) fn ty(self) -> Option<Key> {
+    pub(crate) fn ty(self) -> Option<Key> {
         self.halves().find(|&half| has_data(half) && !self.is_auto_override)
     }
 
-    pub(super) fn fits(self, pattern: Self) -> bool {
+    pub(crate) fn fits(self, pattern: Self) -> bool {
         (self.target.is_some(), self.is_auto_override)
             == (pattern.target.is_some(), pattern.is_auto_override)
             && self.halves().zip(pattern.halves()).all(|(a, b)| a == b || b == ANY)
     }
 
-    pub(super) fn is(self, name: Trait) -> bool {
+    pub(crate) fn is(self, name: Trait) -> bool {
         !self.is_auto_override && is(self.first, name)
     }
 }
 
 /// What an entity holds of an id.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Fact {
-    pub(super) value: Option<i32>,
-    pub(super) is_on: bool,
+pub(crate) struct Fact {
+    pub(crate) value: Option<i32>,
+    pub(crate) is_on: bool,
     /// When it came, and when its value was last set.
-    pub(super) since: u32,
-    pub(super) written: u32,
+    pub(crate) since: u32,
+    pub(crate) written: u32,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Thing {
-    pub(super) name: &'static str,
-    pub(super) facts: BTreeMap<Item, Fact>,
+pub(crate) struct Thing {
+    pub(crate) name: &'static str,
+    pub(crate) facts: BTreeMap<Item, Fact>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Refusal {
+pub(crate) enum Refusal {
     /// The world must refuse it too.
     Wrong,
     /// The outcome is left open, so the operation is not tried.
@@ -76,72 +76,72 @@ fn require(condition: bool) -> Outcome {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Model {
-    pub(super) things: BTreeMap<Key, Thing>,
+pub(crate) struct Model {
+    pub(crate) things: BTreeMap<Key, Thing>,
     spawned: Key,
-    pub(super) clock: u32,
+    pub(crate) clock: u32,
 }
 
 impl Model {
-    pub(super) fn next_key(&self) -> Key {
+    pub(crate) fn next_key(&self) -> Key {
         FIRST_SPAWNED + self.spawned
     }
 
-    pub(super) fn is_alive(&self, key: Key) -> bool {
+    pub(crate) fn is_alive(&self, key: Key) -> bool {
         key < FIRST_SPAWNED || self.things.contains_key(&key)
     }
 
-    pub(super) fn owned(&self, key: Key, item: Item) -> Option<Fact> {
+    pub(crate) fn owned(&self, key: Key, item: Item) -> Option<Fact> {
         self.things.get(&key)?.facts.get(&item).copied()
     }
 
     /// What the entity owns or inherits, and from whom.
-    pub(super) fn seen(&self, key: Key, item: Item) -> Option<(Key, Fact)> {
+    pub(crate) fn seen(&self, key: Key, item: Item) -> Option<(Key, Fact)> {
         let holders =
             if is(item.first, Trait::Inherit) { self.lineage(key, IS_A) } else { vec![key] };
         holders.into_iter().find_map(|holder| Some((holder, self.owned(holder, item)?)))
     }
 
     /// The entity, its first target, the first target of that, and so on.
-    pub(super) fn lineage(&self, key: Key, by: Key) -> Vec<Key> {
+    pub(crate) fn lineage(&self, key: Key, by: Key) -> Vec<Key> {
         std::iter::successors(Some(key), |&key| self.target(key, by)).collect()
     }
 
     /// The ids of an entity, oldest first.
-    pub(super) fn items(&self, key: Key) -> Vec<Item> {
+    pub(crate) fn items(&self, key: Key) -> Vec<Item> {
         let mut facts: Vec<_> = self.things.get(&key).iter().flat_map(|t| &t.facts).collect();
         facts.sort_by_key(|(_, fact)| fact.since);
         facts.into_iter().map(|(&item, _)| item).collect()
     }
 
-    pub(super) fn targets(&self, key: Key, by: Key) -> Vec<Key> {
+    pub(crate) fn targets(&self, key: Key, by: Key) -> Vec<Key> {
         let pairs = self.items(key).into_iter().filter(|item| item.fits(Item::pair(by, ANY)));
         pairs.filter_map(|item| item.target).collect()
     }
 
-    pub(super) fn target(&self, key: Key, by: Key) -> Option<Key> {
+    pub(crate) fn target(&self, key: Key, by: Key) -> Option<Key> {
         let mut items = self.things.get(&key)?.facts.keys();
         items.find(|item| item.fits(Item::pair(by, ANY)))?.target
     }
 
     /// Each entity with each id of its own that fits a pattern, oldest first.
-    pub(super) fn owners(&self, pattern: Item) -> Vec<(Key, Item)> {
+    pub(crate) fn owners(&self, pattern: Item) -> Vec<(Key, Item)> {
         let mut found: Vec<_> = self.facts().filter(|(_, item, _)| item.fits(pattern)).collect();
         found.sort_by_key(|(.., fact)| fact.since);
         found.into_iter().map(|(key, item, _)| (key, item)).collect()
     }
 
-    pub(super) fn sources(&self, target: Key, by: Key) -> Vec<Key> {
+    pub(crate) fn sources(&self, target: Key, by: Key) -> Vec<Key> {
         self.owners(Item::pair(by, target)).into_iter().map(|(key, _)| key).collect()
     }
 
-    pub(super) fn facts(&self) -> impl Iterator<Item = (Key, Item, Fact)> {
+    pub(crate) fn facts(&self) -> impl Iterator<Item = (Key, Item, Fact)> {
         let things = self.things.iter();
         things.flat_map(|(&key, thing)| thing.facts.iter().map(move |(&i, &fact)| (key, i, fact)))
     }
 
     /// Changes nothing unless it succeeds.
-    pub(super) fn apply(&mut self, operation: Operation) -> Outcome {
+    pub(crate) fn apply(&mut self, operation: Operation) -> Outcome {
         let mut changed = self.clone();
         changed.attempt(operation)?;
         let mut paths = BTreeSet::new();
@@ -202,7 +202,7 @@ impl Model {
         Ok(())
     }
 
-    fn fact(&mut self, key: Key, item: Item) -> Outcome<&mut Fact> {
+    pub(crate) fn fact(&mut self, key: Key, item: Item) -> Outcome<&mut Fact> {
         self.things.get_mut(&key).and_then(|t| t.facts.get_mut(&item)).ok_or(Refusal::Wrong)
     }
 
@@ -215,11 +215,13 @@ impl Model {
 
     /// Gives ids to an entity, then what a new base and `With` bring.
     fn change(&mut self, key: Key, given: Vec<(Item, Option<i32>)>) -> Outcome {
-        let (before, start) = (self.clone(), self.clock);
+        let before = given.iter().any(|(item, _)| item.first == IS_A).then(|| self.clone());
+        let start = self.clock;
         given.iter().try_for_each(|&(item, value)| self.give(key, item, value))?;
         let bases = self.targets(key, IS_A);
-        let new_base = bases.last().filter(|_| bases != before.targets(key, IS_A));
-        if let Some(&base) = new_base {
+        let before = before.filter(|before| bases != before.targets(key, IS_A));
+        let new_base = bases.last().filter(|_| before.is_some());
+        if let Some((&base, before)) = new_base.zip(before) {
             let mirrored = given.iter().filter(|(item, _)| item.is(Trait::Symmetric));
             let mut changed = mirrored.filter_map(|(item, _)| item.target);
             let changes_original = changed.any(|key| self.lineage(key, CHILD_OF).contains(&base));
@@ -360,7 +362,7 @@ impl Model {
         }
     }
 
-    fn despawn(&mut self, mut waiting: Vec<Key>) -> Outcome {
+    pub(crate) fn despawn(&mut self, mut waiting: Vec<Key>) -> Outcome {
         let (mut doomed, mut objectors) = (BTreeSet::new(), BTreeSet::new());
         while let Some(deleted) = waiting.pop() {
             if doomed.insert(deleted) {

@@ -6,19 +6,19 @@ use crate::support::Random;
 
 /// One of a few bundle types, with the number that all its values have.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Kit(pub(super) usize, pub(super) i32);
+pub(crate) struct Kit(pub(crate) usize, pub(crate) i32);
 
 impl Kit {
     const PARTS: [&[Key]; 6] =
         [&[], &[MASS], &[MASS, LOAD], &[LOAD, FLAG, TINT], &[CREW, TINT], &[PREFAB, TINT, LOAD]];
 
-    pub(super) fn parts(self) -> impl Iterator<Item = (Item, Option<i32>)> {
+    pub(crate) fn parts(self) -> impl Iterator<Item = (Item, Option<i32>)> {
         Self::PARTS[self.0].iter().map(move |&key| (Item::of(key), has_data(key).then_some(self.1)))
     }
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Operation {
+pub(crate) enum Operation {
     Spawn {
         bundle: Kit,
         parent: Option<Key>,
@@ -46,7 +46,7 @@ pub(super) enum Operation {
 
 impl Operation {
     /// The entity that must be alive.
-    pub(super) fn subject(self) -> Option<Key> {
+    pub(crate) fn subject(self) -> Option<Key> {
         use Operation::*;
         match self {
             Add(key, _) | Set(key, ..) | SetBundle(key, _) | Write(key, _) | Remove(key, _) => {
@@ -62,14 +62,14 @@ impl Operation {
 const CROWD: usize = 28;
 
 /// Chooses among the entities whose handles are known, and now and then a dead one.
-pub(super) struct Chooser<'a> {
-    pub(super) random: &'a mut Random,
-    pub(super) model: &'a Model,
-    pub(super) known: Vec<Key>,
+pub(crate) struct Chooser<'a> {
+    pub(crate) random: &'a mut Random,
+    pub(crate) model: &'a Model,
+    pub(crate) known: Vec<Key>,
 }
 
 impl Chooser<'_> {
-    pub(super) fn operation(&mut self) -> Operation {
+    pub(crate) fn operation(&mut self) -> Operation {
         if self.known.iter().filter(|&&key| self.model.is_alive(key)).count() < 3 {
             return Operation::SpawnBatch(self.kit(), 3);
         }
@@ -102,7 +102,7 @@ impl Chooser<'_> {
         }
     }
 
-    fn key(&mut self) -> Key {
+    pub(crate) fn key(&mut self) -> Key {
         let live: Vec<_> = self.known.iter().copied().filter(|&k| self.model.is_alive(k)).collect();
         let may_be_dead = self.random.one_in(20);
         self.random.pick(if may_be_dead { &self.known } else { &live })
@@ -170,7 +170,7 @@ impl Chooser<'_> {
     }
 
     /// An id, perhaps with a wildcard, that no definition has.
-    fn pattern(&mut self, key: Key) -> Item {
+    pub(crate) fn pattern(&mut self, key: Key) -> Item {
         let item = self.owned_item(key);
         match (item.first, item.target) {
             (ON_DELETE | ON_DELETE_TARGET, _) => Item::of(FLAG),

@@ -14,10 +14,10 @@ type TypedRow = (Entity, [Number; 2]);
 type UntypedRow = (Entity, Vec<Option<(Id, Entity, Option<i32>)>>);
 type Reader = Box<dyn FnMut(&mut World) -> (Vec<TypedRow>, Vec<UntypedRow>)>;
 
-pub(super) struct Probe {
+pub(crate) struct Probe {
     /// Those of the two typed fields, and then random ones.
-    questions: Vec<Question>,
-    read: Reader,
+    pub(crate) questions: Vec<Question>,
+    pub(crate) read: Reader,
 }
 
 /// Makes a probe from two fields, each with its term and how to get a number from an item and a batch.
@@ -47,12 +47,12 @@ fn bits(entity: Entity) -> Option<i64> {
 }
 
 impl Probe {
-    pub(super) fn one_of_each(run: &mut Run, random: &mut Random) -> Vec<Self> {
+    pub(crate) fn one_of_each(run: &mut Run, random: &mut Random) -> Vec<Self> {
         (0..6).map(|kind| Self::new(kind, run, random)).collect()
     }
 
     #[rustfmt::skip]
-    pub(super) fn new(kind: usize, run: &mut Run, random: &mut Random) -> Self {
+    pub(crate) fn new(kind: usize, run: &mut Run, random: &mut Random) -> Self {
         let keys: Vec<_> = run.script.model.things.keys().copied().collect();
         let more: Vec<_> = (0..random.below(3)).map(|_| Question::random(random, &keys)).collect();
         let and = |key| Question::of(Item::of(key));
@@ -82,8 +82,10 @@ impl Probe {
     }
 
     /// Returns the simulated results, in their order.
-    pub(super) fn compare(&mut self, run: &mut Run) -> String {
-        let (typed, untyped) = (self.read)(&mut run.world);
+    pub(crate) fn compare(&mut self, run: &mut Run) -> String {
+        let (mut typed, mut untyped) = (self.read)(&mut run.world);
+        typed.retain(|row| run.is_modelled(row.0));
+        untyped.retain(|row| run.is_modelled(row.0));
         let (Script { model, handles, .. }, questions) = (&run.script, &self.questions);
         let answers = answer(model, questions);
         let number = |answer: Answer| match answer? {

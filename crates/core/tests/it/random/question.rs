@@ -7,7 +7,7 @@ use crate::support::Random;
 use motes_core::{Term, Trait};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Operator {
+pub(crate) enum Operator {
     And,
     Not,
     Optional,
@@ -15,25 +15,25 @@ pub(super) enum Operator {
 
 /// The model's form of a term.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Question {
-    pub(super) item: Item,
-    pub(super) operator: Operator,
-    pub(super) source: Option<Key>,
-    pub(super) own: bool,
-    pub(super) up: Option<Key>,
-    pub(super) cascades: bool,
+pub(crate) struct Question {
+    pub(crate) item: Item,
+    pub(crate) operator: Operator,
+    pub(crate) source: Option<Key>,
+    pub(crate) own: bool,
+    pub(crate) up: Option<Key>,
+    pub(crate) cascades: bool,
 }
 
 /// What one term matched, and on which entity.
-pub(super) type Answer = Option<(Key, Item, Fact)>;
+pub(crate) type Answer = Option<(Key, Item, Fact)>;
 
 impl Question {
-    pub(super) fn of(item: Item) -> Self {
+    pub(crate) fn of(item: Item) -> Self {
         Self { item, operator: Operator::And, source: None, own: false, up: None, cascades: false }
     }
 
     /// A term that may name some of these live entities.
-    pub(super) fn random(random: &mut Random, keys: &[Key]) -> Self {
+    pub(crate) fn random(random: &mut Random, keys: &[Key]) -> Self {
         let by = LIKES + random.below((IS_A - LIKES + 1) as usize) as Key;
         let item = match random.below(if keys.is_empty() { 6 } else { 10 }) {
             0..4 => Item::of(random.pick(&[MASS, LOAD, TINT, TINT, FLAG, FLAG, PREFAB, DISABLED])),
@@ -55,7 +55,7 @@ impl Question {
         }
     }
 
-    pub(super) fn term(self, handles: &Handles) -> Term {
+    pub(crate) fn term(self, handles: &Handles) -> Term {
         let term = Term::new(handles.id(self.item)).exact().direct();
         let term = self.source.into_iter().fold(term, |term, it| term.source(handles.of(it)));
         let term = self.up.into_iter().fold(term, |term, up| term.up(handles.of(up)));
@@ -78,7 +78,7 @@ impl Question {
         self.own.then_some((source, false)).into_iter().chain(above).collect()
     }
 
-    fn answers(self, model: &Model, key: Key) -> Vec<Answer> {
+    pub(crate) fn answers(self, model: &Model, key: Key) -> Vec<Answer> {
         let at = |(holder, is_base): (Key, bool)| -> Vec<Answer> {
             let facts = model.things.get(&holder).into_iter().flat_map(|thing| &thing.facts);
             let counts =
@@ -95,7 +95,7 @@ impl Question {
 }
 
 /// Each way in which an entity satisfies all the terms.
-pub(super) fn answer(model: &Model, questions: &[Question]) -> Vec<(Key, Vec<Answer>)> {
+pub(crate) fn answer(model: &Model, questions: &[Question]) -> Vec<(Key, Vec<Answer>)> {
     let lifts =
         |q: &Question, tag| q.item == Item::of(tag) && (tag == PREFAB || q.own || q.up.is_none());
     let hides = |key, tag| {

@@ -12,16 +12,16 @@ use std::rc::Rc;
 
 /// What a run is made from. A failure prints it, and the last operations.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Setup {
-    pub(super) seed: u64,
-    pub(super) storage: Storage,
+pub(crate) struct Setup {
+    pub(crate) seed: u64,
+    pub(crate) storage: Storage,
     /// Without hooks and observers, the world takes its fast paths.
-    pub(super) listens: bool,
+    pub(crate) listens: bool,
 }
 
 impl Setup {
     /// Each kind of setup, this many times. `MOTES_SEEDS` multiplies that, for a longer search.
-    pub(super) fn each(times: u64) -> impl Iterator<Item = Self> {
+    pub(crate) fn each(times: u64) -> impl Iterator<Item = Self> {
         let factor = std::env::var("MOTES_SEEDS").map_or(1, |text| text.parse().unwrap());
         (0..times * factor * 8).map(|seed| Self {
             seed,
@@ -33,7 +33,7 @@ impl Setup {
 
 /// How a step queues its operations.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Queues {
+pub(crate) enum Queues {
     Any,
     /// Only the first may spawn, so that queuing changes no handle.
     SpawnFirst,
@@ -43,30 +43,32 @@ pub(super) enum Queues {
 
 /// All of a run but its world. With a snapshot, it takes the run back.
 #[derive(Clone)]
-pub(super) struct Script {
-    pub(super) random: Random,
-    pub(super) model: Model,
-    pub(super) handles: Handles,
+pub(crate) struct Script {
+    pub(crate) random: Random,
+    pub(crate) model: Model,
+    pub(crate) handles: Handles,
     /// The operation of the last step, unless that queued some.
-    pub(super) last: Option<Operation>,
-    pub(super) queues: Queues,
-    history: Rc<History>,
+    pub(crate) last: Option<Operation>,
+    pub(crate) queues: Queues,
+    pub(crate) history: Rc<History>,
 }
 
 /// The operations so far, of which a failure prints the last.
 #[derive(Default)]
-struct History(RefCell<Vec<String>>);
+pub(crate) struct History(RefCell<Vec<String>>);
 
-pub(super) struct Run {
-    pub(super) setup: Setup,
-    pub(super) world: World,
-    pub(super) script: Script,
-    pub(super) ledger: Option<Ledger>,
+pub(crate) struct Run {
+    pub(crate) setup: Setup,
+    pub(crate) world: World,
+    pub(crate) script: Script,
+    pub(crate) ledger: Option<Ledger>,
+    /// Simulated entities that the model does not know.
+    pub(crate) outsiders: Vec<Entity>,
 }
 
 impl Run {
     /// `order` decides the order in which types are registered, and nothing else.
-    pub(super) fn new(setup: Setup, order: u64) -> Self {
+    pub(crate) fn new(setup: Setup, order: u64) -> Self {
         let mut world = World::new();
         world.set_error_handler(drop);
         let definitions = schema::register(&mut world, setup.storage, &mut Random(order));
@@ -81,11 +83,11 @@ impl Run {
             queues: Queues::Any,
             history: Rc::default(),
         };
-        Self { setup, world, script, ledger }
+        Self { setup, world, script, ledger, outsiders: Vec::new() }
     }
 
     /// Does one operation, or queues a few.
-    pub(super) fn step(&mut self) {
+    pub(crate) fn step(&mut self) {
         let Self { world, script, .. } = self;
         if script.random.one_in(5) {
             let count = 1 + script.random.below(6);
@@ -119,11 +121,29 @@ impl Script {
         (queued, may_spawn): (bool, bool),
         act: impl FnOnce(&Handles, Operation, bool) -> Vec<Entity>,
     ) {
-        let known = self.handles.0.range(FIRST_SPAWNED..).map(|(&key, _)| key).collect();
-        let operation = Chooser { random: &mut self.random, model: &self.model, known }.operation();
-        if !may_spawn && matches!(operation, Operation::Spawn { .. } | Operation::SpawnBatch(..)) {
-            return;
+        let operation = self.chooser().operation();
+        if may_spawn || !matches!(operation, Operation::Spawn { .. } | Operation::SpawnBatch(..)) {
+            self.perform(operation, queued, act);
         }
+    }
+
+    pub(crate) fn chooser(&mut self) -> Chooser<'_> {
+        let known = self.handles.0.range(FIRST_SPAWNED..).map(|(&key, _)| key).collect();
+        Chooser { random: &mut self.random, model: &self.model, known }
+    }
+
+    /// Adds a line to what a failure prints.
+    pub(crate) fn note(&self, line: String) {
+        self.history.0.borrow_mut().push(line);
+    }
+
+    /// Hands an operation to the model and then, unless its outcome is left open, to `act`.
+    pub(crate) fn perform(
+        &mut self,
+        operation: Operation,
+        queued: bool,
+        act: impl FnOnce(&Handles, Operation, bool) -> Vec<Entity>,
+    ) {
         let first = self.model.next_key();
         let outcome = self.model.apply(match operation {
             Operation::Add(child, Item { first: CHILD_OF, target: Some(parent), .. })
@@ -135,15 +155,14 @@ impl Script {
         });
         self.last = Some(operation).filter(|_| !queued && outcome.is_ok());
         if outcome != Err(Refusal::Open) {
-            let line = format!("{operation:?}, queued: {queued}, key {first}: {outcome:?}");
-            self.history.0.borrow_mut().push(line);
+            self.note(format!("{operation:?}, queued: {queued}, key {first}: {outcome:?}"));
             let spawned = act(&self.handles, operation, outcome.is_ok());
             self.handles.0.extend((first..self.model.next_key()).zip(spawned));
         }
     }
 
     /// Learns the handles of the copies that instances got, from their places among the children.
-    fn find_copies(&mut self, world: &World) {
+    pub(crate) fn find_copies(&mut self, world: &World) {
         for &key in self.model.things.keys() {
             if !self.handles.0.contains_key(&key) {
                 let parent = self.model.target(key, CHILD_OF).expect("a copy has a parent");
@@ -159,7 +178,7 @@ impl Drop for History {
     fn drop(&mut self) {
         if std::thread::panicking() {
             let lines = self.0.get_mut();
-            println!("{}", lines[lines.len().saturating_sub(8)..].join("\n"));
+            println!("{}", lines[lines.len().saturating_sub(12)..].join("\n"));
         }
     }
 }

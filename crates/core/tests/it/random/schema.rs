@@ -5,22 +5,22 @@ use motes_core::{AnyEntity, Component, Entity, Reflect, Trait, Value, ValueRef, 
 use motes_core::{builtin, id};
 
 /// The model's name for an entity. The first few are definitions.
-pub(super) type Key = u32;
+pub(crate) type Key = u32;
 
 #[derive(Component, Reflect, Clone, Copy)]
-pub(super) struct Mass(pub(super) i32);
+pub(crate) struct Mass(pub(crate) i32);
 #[derive(Component, Clone, Default)]
-pub(super) struct Load(pub(super) Counted);
+pub(crate) struct Load(pub(crate) Counted);
 #[derive(Component, Reflect, Clone, Copy)]
-pub(super) struct Tint(pub(super) i32);
+pub(crate) struct Tint(pub(crate) i32);
 #[derive(Component, Clone, Default)]
-pub(super) struct Crew(pub(super) Counted);
+pub(crate) struct Crew(pub(crate) Counted);
 #[derive(Component)]
-pub(super) struct Flag;
+pub(crate) struct Flag;
 #[derive(Component)]
-pub(super) struct Likes;
+pub(crate) struct Likes;
 #[derive(Component, Clone, Default)]
-struct Owes(Counted);
+pub(crate) struct Owes(pub(crate) Counted);
 #[derive(Component, Reflect, Clone, Copy)]
 struct Aims(i32);
 #[derive(Component)]
@@ -33,15 +33,15 @@ struct Needs;
 struct Guards;
 
 /// What the model knows of a definition.
-pub(super) struct Definition {
-    pub(super) entity: fn() -> AnyEntity,
-    pub(super) traits: &'static [Trait],
+pub(crate) struct Definition {
+    pub(crate) entity: fn() -> AnyEntity,
+    pub(crate) traits: &'static [Trait],
 }
 
 macro_rules! definitions {
     ($($number:literal $key:ident = $entity:expr, [$($name:ident),*];)*) => {
-        $(pub(super) const $key: Key = $number;)*
-        pub(super) const DEFINITIONS: &[Definition] =
+        $(pub(crate) const $key: Key = $number;)*
+        pub(crate) const DEFINITIONS: &[Definition] =
             &[$(Definition { entity: || $entity.into(), traits: &[$(Trait::$name),*] }),*];
     };
 }
@@ -70,24 +70,24 @@ definitions! {
 }
 
 /// The key of the first entity that a test spawns.
-pub(super) const FIRST_SPAWNED: Key = DEFINITIONS.len() as Key;
+pub(crate) const FIRST_SPAWNED: Key = DEFINITIONS.len() as Key;
 
 /// Each id with the trait `With`, and what it brings.
-pub(super) const WITH: [(Key, Key); 2] = [(CREW, MASS), (OWES, LIKES)];
+pub(crate) const WITH: [(Key, Key); 2] = [(CREW, MASS), (OWES, LIKES)];
 
-pub(super) fn is(key: Key, name: Trait) -> bool {
+pub(crate) fn is(key: Key, name: Trait) -> bool {
     DEFINITIONS.get(key as usize).is_some_and(|definition| definition.traits.contains(&name))
 }
 
-pub(super) fn has_data(key: Key) -> bool {
+pub(crate) fn has_data(key: Key) -> bool {
     matches!(key, MASS | TINT | AIMS) || is_counted(key)
 }
 
-pub(super) fn is_counted(key: Key) -> bool {
+pub(crate) fn is_counted(key: Key) -> bool {
     matches!(key, LOAD | CREW | OWES)
 }
 
-pub(super) fn make_value(ty: Key, number: i32) -> Value {
+pub(crate) fn make_value(ty: Key, number: i32) -> Value {
     match ty {
         MASS => Value::new(Mass(number)),
         LOAD => Value::new(Load(Counted::new(number))),
@@ -98,7 +98,7 @@ pub(super) fn make_value(ty: Key, number: i32) -> Value {
     }
 }
 
-pub(super) fn read_value(value: ValueRef<'_>) -> i32 {
+pub(crate) fn read_value(value: ValueRef<'_>) -> i32 {
     (value.downcast().map(|Mass(number)| *number))
         .or_else(|| value.downcast().map(|Tint(number)| *number))
         .or_else(|| value.downcast().map(|Aims(number)| *number))
@@ -110,7 +110,7 @@ pub(super) fn read_value(value: ValueRef<'_>) -> i32 {
 
 /// Where a world keeps each of the types.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Storage {
+pub(crate) enum Storage {
     /// Components in tables, and pairs beside them.
     Default,
     Sparse,
@@ -120,9 +120,9 @@ pub(super) enum Storage {
 }
 
 impl Storage {
-    pub(super) const ALL: [Self; 4] = [Self::Default, Self::Sparse, Self::Partition, Self::Mixed];
+    pub(crate) const ALL: [Self; 4] = [Self::Default, Self::Sparse, Self::Partition, Self::Mixed];
 
-    pub(super) fn of(self, key: Key) -> Option<Trait> {
+    pub(crate) fn of(self, key: Key) -> Option<Trait> {
         match self {
             _ if key == IS_A => Some(Trait::Partition),
             _ if key > GUARDS => None,
@@ -135,7 +135,7 @@ impl Storage {
 }
 
 /// Registers the types in a random order, and returns each definition's entity.
-pub(super) fn register(world: &mut World, storage: Storage, random: &mut Random) -> Vec<Entity> {
+pub(crate) fn register(world: &mut World, storage: Storage, random: &mut Random) -> Vec<Entity> {
     let mut keys: Vec<_> = (MASS..=GUARDS).collect();
     random.shuffle(&mut keys);
     for key in keys {
