@@ -17,7 +17,7 @@ pub(crate) fn new_world() -> Outcome<World> {
     });
     world.import_shell()?;
     motes::reflect::units::import(&mut world)?;
-    world.set_script_reader(|file| std::fs::read(file));
+    world.set_script_reader(|file| motes::read_file(file));
     world.set_shell_files(motes::RootFolder::new("."));
     Ok(world)
 }
@@ -30,7 +30,7 @@ pub(crate) fn load(
     naming: Naming,
     watch: bool,
 ) -> Outcome<Option<ScriptWatcher>> {
-    let watcher = watch.then(|| ScriptWatcher::new(world)).transpose()?;
+    let watcher = watch.then(|| ScriptWatcher::new(world));
     let mut scripts = Vec::new();
     for file in files {
         let source = world.read_script(file)?;

@@ -15,6 +15,7 @@ mod load;
 #[cfg(all(doctest, feature = "shell"))]
 mod manual;
 mod previous;
+mod read;
 #[cfg(not(target_family = "wasm"))]
 mod run;
 #[cfg(all(feature = "save", not(target_family = "wasm")))]
@@ -42,6 +43,7 @@ pub use motes_shell as shell;
 #[cfg(feature = "stats")]
 pub use motes_stats as stats;
 pub use previous::{KeepPrevious, Previous};
+pub use read::read_file;
 #[cfg(not(target_family = "wasm"))]
 pub use run::{Pacer, Run, system_clock};
 #[cfg(all(feature = "save", not(target_family = "wasm")))]

@@ -24,14 +24,14 @@ pub struct ScriptWatcher {
 impl ScriptWatcher {
     /// Makes the file system the world's [script reader](Scripts::set_script_reader). Call it
     /// before loading scripts.
-    pub fn new(world: &mut World) -> Result<Self> {
-        let (saves, asked) = (Saves::new()?, Arc::<Mutex<BTreeSet<String>>>::default());
+    pub fn new(world: &mut World) -> Self {
+        let (saves, asked) = (Saves::new(), Arc::<Mutex<BTreeSet<String>>>::default());
         let shared = asked.clone();
         world.set_script_reader(move |file| {
             lock(&shared).insert(file.to_owned());
-            std::fs::read(file)
+            crate::read_file(file)
         });
-        Ok(Self { saves, asked, files: BTreeSet::new(), refused: BTreeMap::new() })
+        Self { saves, asked, files: BTreeSet::new(), refused: BTreeMap::new() }
     }
 
     /// Reloads what has been saved since the last call. A script that fails keeps its last good
@@ -45,9 +45,8 @@ impl ScriptWatcher {
             self.saves.suspect();
         }
         if self.saves.have_settled() {
-            let unwatched = self.saves.follow(&self.files).err();
-            let errors = self.reload(world);
-            unwatched.into_iter().chain(errors).for_each(|error| world.report(error));
+            self.saves.follow(&self.files);
+            self.reload(world).into_iter().for_each(|error| world.report(error));
         }
     }
 
@@ -138,7 +137,7 @@ pub(crate) fn install(world: &mut World) -> Result<()> {
         return Ok(());
     }
     world.import_scripts()?;
-    let mut watcher = ScriptWatcher::new(world)?;
+    let mut watcher = ScriptWatcher::new(world);
     let phase = world.add_phase_before("flecs.script.OnReload", builtin::ON_START)?;
     let reload = move |world: &mut World| watcher.reload_changed(world);
     let system = world.system(SYSTEM).phase(phase).while_paused().immediate(reload)?;

@@ -1,13 +1,12 @@
 //! Learning from the operating system that files have been saved.
 
-use crate::{Error, ErrorKind, Result};
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 /// A save is several operations. It counts as over once none has come for this long.
 const QUIET: Duration = Duration::from_millis(50);
@@ -15,14 +14,28 @@ const QUIET: Duration = Duration::from_millis(50);
 /// The same, while a writer is known to have a file open.
 const QUIET_WHILE_OPEN: Duration = Duration::from_secs(5);
 
+/// How often the files' times and lengths are looked at, for the changes that send no event: on a
+/// network drive, when a folder further up is replaced, or once the system has run out of watches.
+const POLL_PERIOD: Duration = Duration::from_secs(1);
+
 /// Whether the system tells when a writer closes a file.
 const TELLS_OF_CLOSING: bool = cfg!(any(target_os = "linux", target_os = "android"));
 
 /// Watches folders and not files, since an editor may put a new file in the place of the old.
 pub(super) struct Saves {
-    watcher: RecommendedWatcher,
+    /// None if the system refuses to give one.
+    watcher: Option<RecommendedWatcher>,
     folders: BTreeSet<PathBuf>,
     activity: Arc<Mutex<Activity>>,
+    stamps: Vec<(PathBuf, Stamp)>,
+    last_poll: Instant,
+}
+
+/// A file's length and time of change, if it exists.
+type Stamp = Option<(u64, Option<SystemTime>)>;
+
+fn stamp(path: &Path) -> Stamp {
+    path.metadata().ok().map(|about| (about.len(), about.modified().ok()))
 }
 
 #[derive(Default)]
@@ -58,14 +71,14 @@ impl Activity {
 }
 
 impl Saves {
-    pub(super) fn new() -> Result<Self> {
+    pub(super) fn new() -> Self {
         let activity = Arc::<Mutex<Activity>>::default();
         let shared = activity.clone();
         let config = notify::Config::default().with_event_kinds(notify::EventKindMask::ALL);
         let note = move |event: notify::Result<Event>| lock(&shared).note(event);
-        let watcher =
-            RecommendedWatcher::new(note, config).map_err(|e| unwatchable("files", &e))?;
-        Ok(Self { watcher, folders: BTreeSet::new(), activity })
+        let watcher = RecommendedWatcher::new(note, config).ok();
+        let (folders, stamps) = Default::default();
+        Self { watcher, folders, activity, stamps, last_poll: Instant::now() }
     }
 
     /// Acts as if a file had just been saved.
@@ -74,7 +87,13 @@ impl Saves {
     }
 
     /// True once after each burst of activity, when that is over.
-    pub(super) fn have_settled(&self) -> bool {
+    pub(super) fn have_settled(&mut self) -> bool {
+        if self.last_poll.elapsed() >= POLL_PERIOD {
+            self.last_poll = Instant::now();
+            if self.stamps.iter().any(|(path, known)| stamp(path) != *known) {
+                self.suspect();
+            }
+        }
         let mut activity = lock(&self.activity);
         let quiet = if activity.open.is_empty() { QUIET } else { QUIET_WHILE_OPEN };
         let have_settled = activity.latest.take_if(|latest| latest.elapsed() >= quiet).is_some();
@@ -85,33 +104,26 @@ impl Saves {
     }
 
     /// Watches these files from now on, whether or not they or their folders exist.
-    pub(super) fn follow(&mut self, files: &BTreeSet<String>) -> Result<()> {
+    pub(super) fn follow(&mut self, files: &BTreeSet<String>) {
         let given = files.iter().filter_map(|file| std::path::absolute(file).ok());
         let behind_links = files.iter().filter_map(|file| Path::new(file).canonicalize().ok());
         let paths: Vec<_> = given.chain(behind_links).collect();
         lock(&self.activity).names = paths.iter().flatten().map(OsString::from).collect();
+        self.stamps = paths.iter().map(|path| (path.clone(), stamp(path))).collect();
+        let Some(watcher) = &mut self.watcher else { return };
         // A folder may be a new one under its old name, so none is kept.
         for folder in std::mem::take(&mut self.folders) {
-            _ = self.watcher.unwatch(&folder);
+            _ = watcher.unwatch(&folder);
         }
         let nearest = |path: &PathBuf| path.ancestors().skip(1).find_map(|a| a.canonicalize().ok());
         self.folders = paths.iter().filter_map(nearest).collect();
-        let mut outcome = Ok(());
         for folder in &self.folders {
-            match self.watcher.watch(folder, RecursiveMode::NonRecursive) {
-                Ok(()) => {}
-                Err(_) if !folder.exists() => self.suspect(),
-                Err(error) => outcome = Err(unwatchable(folder.display(), &error)),
-            }
+            // Polling covers a folder that can't be watched.
+            _ = watcher.watch(folder, RecursiveMode::NonRecursive);
         }
-        outcome
     }
 }
 
 pub(super) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn unwatchable(what: impl std::fmt::Display, error: &notify::Error) -> Error {
-    Error::new(ErrorKind::Other, format!("can't watch {what}: {error}"))
 }

@@ -123,3 +123,19 @@ fn a_paused_game_reloads_too() {
     game.gets("barge");
     assert_eq!(game.world.time().frame, 0);
 }
+
+#[test]
+fn a_change_that_sends_no_event_is_found() {
+    let mut game = Game::new("tug {}");
+    for (folder, code) in [("mods/harbour", "old {}"), ("mods/next", "replaced {}")] {
+        fs::create_dir_all(game.path(folder).join("parts")).unwrap();
+        game.write(&format!("{folder}/parts/hull.flecs"), code);
+    }
+    game.world.load_script(game.path("mods/harbour/parts/hull.flecs")).unwrap();
+    game.write("mods/harbour/parts/hull.flecs", "watched {}");
+    game.gets("watched");
+    // The watch on `parts` goes along with the old folder, and `mods` has none.
+    fs::rename(game.path("mods/harbour"), game.path("mods/old")).unwrap();
+    fs::rename(game.path("mods/next"), game.path("mods/harbour")).unwrap();
+    game.gets("replaced");
+}
