@@ -26,16 +26,20 @@ impl Rollback {
 
     /// Does what a session's `advance_frame` asks for. Before each frame, `set_inputs` puts the players'
     /// inputs into the world.
+    ///
+    /// After a failure the other requests are still served, since GGRS panics later if one is skipped.
+    /// The first error is returned, and the world may then differ from its peers.
     pub fn handle<C: Config<State = SavedFrame>>(
         &mut self,
         world: &mut World,
         requests: Vec<GgrsRequest<C>>,
         mut set_inputs: impl FnMut(&mut World, &[(C::Input, InputStatus)]) -> Result<()>,
     ) -> Result<()> {
-        requests.into_iter().try_for_each(|request| match request {
+        let serve = |request: GgrsRequest<C>| match request {
             GgrsRequest::SaveGameState { cell, frame } => {
-                cell.save(frame, Some(self.take(world)?), Some(world.digest()?.into()));
-                Ok(())
+                let (saved, digest) = (self.take(world), world.digest());
+                cell.save(frame, saved.clone().ok(), digest.clone().ok().map(u128::from));
+                saved.and(digest).map(drop)
             }
             GgrsRequest::LoadGameState { cell, frame } => {
                 let missing =
@@ -43,9 +47,11 @@ impl Rollback {
                 world.restore(&cell.load().ok_or_else(missing)?.0)
             }
             GgrsRequest::AdvanceFrame { inputs } => {
-                set_inputs(world, &inputs).and_then(|()| advance(world, self.dt))
+                set_inputs(world, &inputs).and(advance(world, self.dt))
             }
-        })
+        };
+        let errors: Vec<_> = requests.into_iter().map(serve).filter_map(Result::err).collect();
+        errors.into_iter().next().map_or(Ok(()), Err)
     }
 
     fn take(&mut self, world: &World) -> Result<SavedFrame> {

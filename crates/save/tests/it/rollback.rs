@@ -121,3 +121,21 @@ fn a_system_that_keeps_state_of_its_own_is_caught_and_named() {
     assert!(duel(&mut worlds, 120).is_desync_reported);
     assert_eq!(SyncTest::new().advance(&mut worlds[0], DT).unwrap().unwrap().system, "rules.Cheat");
 }
+
+#[test]
+fn a_failed_request_does_not_make_ggrs_panic_later() {
+    let mut world = game::new(1, 0);
+    let builder = ggrs::SessionBuilder::<Duel>::new().with_check_distance(2);
+    let mut session = builder.start_synctest_session().unwrap();
+    let (mut rollback, mut calls, mut errors) = (Rollback::new(&mut world, DT), 0, 0);
+    for _ in 0..12 {
+        (0..2).for_each(|player| session.add_local_input(player, 0).unwrap());
+        let fail_thrice = |world: &mut World, _: &[_]| {
+            calls += 1;
+            if (7..10).contains(&calls) { world.clear(motes_core::Entity::NULL) } else { Ok(()) }
+        };
+        let outcome = rollback.handle(&mut world, session.advance_frame().unwrap(), fail_thrice);
+        errors += usize::from(outcome.is_err());
+    }
+    assert_eq!((errors, world.frame_number()), (1, 12));
+}
