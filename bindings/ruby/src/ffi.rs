@@ -2,6 +2,7 @@
 
 use crate::calls::Object;
 use crate::fault::{Class, Fault, Outcome};
+use crate::stack::Stack;
 use crate::tape::{Cell, Reader, Tape};
 use motes::builtin::{ON_LOAD, ON_START, ON_UPDATE, PRE_UPDATE};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -20,6 +21,7 @@ struct RawTape {
 struct Reply {
     raw: RawTape,
     tape: Tape,
+    stack: Stack,
 }
 
 impl RawTape {
@@ -44,12 +46,12 @@ impl Reply {
     #[inline]
     fn answer(&mut self, call: impl FnOnce(&mut Tape) -> Outcome) -> u32 {
         self.tape.clear();
-        let outcome =
-            catch_unwind(AssertUnwindSafe(|| call(&mut self.tape))).unwrap_or_else(|panic| {
-                let text = panic.downcast_ref::<String>().map(String::as_str);
-                let text = text.or_else(|| panic.downcast_ref().copied()).unwrap_or_default();
-                Err(Fault::new(Class::Flecs, format!("a bug in Motes: {text}")))
-            });
+        let caught = || catch_unwind(AssertUnwindSafe(|| call(&mut self.tape)));
+        let outcome = self.stack.run(caught).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or_else(|| panic.downcast_ref().copied()).unwrap_or_default();
+            Err(Fault::new(Class::Flecs, format!("a bug in Motes: {text}")))
+        });
         if let Err(fault) = &outcome {
             self.tape.clear();
             self.tape.text(&fault.message());
@@ -68,7 +70,7 @@ extern "C" fn motes_rb_phase(at: usize) -> u64 {
 #[unsafe(no_mangle)]
 extern "C" fn motes_rb_reply() -> Box<Reply> {
     let tape = Tape::default();
-    Box::new(Reply { raw: RawTape::of(&tape), tape })
+    Box::new(Reply { raw: RawTape::of(&tape), tape, stack: Stack::new() })
 }
 
 #[unsafe(no_mangle)]

@@ -18,6 +18,7 @@ mod keys;
 #[cfg(target_family = "wasm")]
 mod page;
 mod shape;
+mod stack;
 mod store;
 mod tape;
 mod tools;

@@ -23,7 +23,7 @@ struct Steps(u64);
 impl Game {
     /// Lets scripts read files and commands write them.
     fn use_files(&mut self) {
-        self.world.set_script_reader(|file| std::fs::read(file));
+        self.world.set_script_reader(|file| motes::read_file(file));
         #[cfg(not(target_family = "wasm"))]
         self.world.set_shell_files(motes::RootFolder::new("."));
         #[cfg(target_family = "wasm")]

@@ -125,3 +125,9 @@ test "a failed store names the member, and changes nothing" do
   raises(TypeError, "Hash") { entity.set(sprite, [1]) }
   equal [before, false], [entity.get(sprite), bare.has?(sprite)]
 end
+
+test "a vast value is refused" do
+  next if MODE == "stress"
+
+  raises(ArgumentError, "too large") { world.entity.set(spot, x: Array.new(1 << 22, 0)) }
+end
