@@ -19,11 +19,11 @@ impl Episode {
         }
         match self.random.below(32) {
             0 => self.check_all(),
-            1..9 => {
+            1..8 => {
                 let at = self.random.below(self.probes.len());
                 self.probes[at].compare(&mut self.run);
             }
-            9..14 => {
+            8..12 => {
                 let at = self.random.below(self.joins.len());
                 self.joins[at].compare(&self.run);
             }
@@ -36,6 +36,7 @@ impl Episode {
         let world = &self.run.world;
         assert_eq!(world.entity_count(), world.entities().count());
         self.run.outsiders.iter().for_each(|&entity| check_invariants(world, entity));
+        check_owners(world);
     }
 
     pub(crate) fn replace_query(&mut self) -> bool {
@@ -73,6 +74,18 @@ fn compare_contents(run: &Run, entities: &[Entity]) {
     }
 }
 
+/// Checks that each id in use lists and counts the entities that list it.
+pub(crate) fn check_owners(world: &World) {
+    let ids_of = |entity| world.ids(entity).into_iter().map(move |id| (id, entity));
+    let facts = sorted(simulated(world.entities()).into_iter().flat_map(ids_of));
+    for facts in facts.chunk_by(|a, b| a.0 == b.0) {
+        let (id, owners) = (facts[0].0, world.owners(facts[0].0));
+        assert_eq!(owners.len(), world.count(id), "the owners of {id:?}");
+        let listing: Vec<_> = facts.iter().map(|fact| fact.1).collect();
+        assert_eq!(sorted(simulated(owners)), listing, "the owners of {id:?}");
+    }
+}
+
 /// Checks that the ways of asking about an entity agree with each other. It needs no model.
 pub(crate) fn check_invariants(world: &World, entity: Entity) {
     assert_eq!(world.entity_at(entity.index()), Some(entity));
@@ -83,9 +96,6 @@ pub(crate) fn check_invariants(world: &World, entity: Entity) {
         let is_whole = id.target().into_iter().chain([id.first()]).all(|it| world.is_alive(it));
         assert!(is_whole && world.owns(entity, id), "{entity} lists {id:?}");
         assert_eq!(world.get_value(entity, id).is_some(), world.type_of(id).is_some(), "{id:?}");
-        let owners = world.owners(id);
-        assert_eq!(owners.iter().filter(|&&it| it == entity).count(), 1, "the owners of {id:?}");
-        assert_eq!(owners.len(), world.count(id), "the owners of {id:?}");
         if let Some(target) = id.target().filter(|_| id != id.auto_override()) {
             assert!(world.targets(entity, id.first()).any(|it| it == target), "{entity}, {id:?}");
             assert!(world.sources(target, id.first()).any(|it| it == entity), "{entity}, {id:?}");

@@ -1,7 +1,7 @@
 //! Stretches in which anything goes, so that the model can't follow: clones, templates on any entity,
 //! and operations on what the script owns. The invariants still hold, and a restore ends it.
 
-use crate::checks::check_invariants;
+use crate::checks::{check_invariants, check_owners};
 use crate::episode::Episode;
 use crate::random::compare::simulated;
 use crate::random::driver::{self, Handles};
@@ -25,6 +25,7 @@ impl Episode {
         let entities = simulated(self.run.world.entities());
         let (left, start) = self.wild.take().unwrap();
         if left == 0 || !(1..CROWD).contains(&entities.len()) {
+            check_owners(&self.run.world);
             let (digest, bytes) = (self.run.world.digest().unwrap(), self.encode());
             self.restore_kept(&start);
             self.check();
