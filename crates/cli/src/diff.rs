@@ -17,7 +17,7 @@ pub(crate) struct Pair {
 }
 
 fn read(name: &str) -> Outcome<Vec<u8>> {
-    std::fs::read(name).map_err(|error| Stop::failure(format!("can't read {name}: {error}")))
+    motes::read_file(name).map_err(|error| Stop::failure(format!("can't read {name}: {error}")))
 }
 
 pub(crate) fn print(Pair { first, second }: &Pair) -> Outcome {

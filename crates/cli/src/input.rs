@@ -6,9 +6,13 @@ use crate::signals::Signals;
 use crate::target::Target;
 use crate::terminal::{Outcome, Stop};
 use motes::shell::{self, is_complete};
-use std::io::{self, IsTerminal};
+use std::io::{self, BufRead, IsTerminal, Read};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
+
+/// The most bytes and lines in one entry from a pipe. Each of its lines may cost a pass over it.
+const MAX_ENTRY_BYTES: usize = 16 << 20;
+const MAX_ENTRY_LINES: usize = 10_000;
 
 /// Feeds a target with the lines of stdin, and keeps it going in between.
 pub(crate) struct Input<T> {
@@ -51,12 +55,20 @@ impl<T: Target> Input<T> {
     fn pipe(&mut self, display: &Display) -> Outcome<bool> {
         let (send_line, lines) = mpsc::sync_channel(0);
         // Never joined: after `quit` it may be waiting for a line that does not come.
-        thread::spawn(move || io::stdin().lines().zip(1..).any(|l| send_line.send(l).is_err()));
-        let (mut entry, mut has_lines) = (Entry::default(), false);
+        thread::spawn(move || piped_lines().zip(1..).any(|l| send_line.send(l).is_err()));
+        let (mut entry, mut has_lines, mut first) = (Entry::default(), false, 1);
         while let Some((line, number)) = self.wait_for(&lines)? {
             let unreadable =
                 |why: &dyn ToString| Stop::failure(format!("stdin:{number}: {}", why.to_string()));
             let line = line.map_err(|error| unreadable(&error))?;
+            if entry.0.is_empty() {
+                first = number;
+            }
+            if entry.0.len() + line.len() > MAX_ENTRY_BYTES || number - first >= MAX_ENTRY_LINES {
+                let most = format!("{MAX_ENTRY_BYTES} bytes and {MAX_ENTRY_LINES} lines");
+                return Err(Stop::failure(format!("stdin:{first}: a command has at most {most}")));
+            }
+            let line = String::from_utf8(line).map_err(|_| unreadable(&"the line is not UTF-8"))?;
             // As white space, it would make the next command this one's arguments.
             if line.trim_end().contains('\r') {
                 return Err(unreadable(&"a line must end with LF or CRLF, not with CR alone"));
@@ -106,6 +118,18 @@ impl<T: Target> Input<T> {
         }
         Ok(())
     }
+}
+
+/// The lines of stdin, without their ends. One that is too long comes in pieces that are too.
+fn piped_lines() -> impl Iterator<Item = io::Result<Vec<u8>>> {
+    let read = || {
+        let mut line = Vec::new();
+        let mut stdin = io::stdin().lock().take((MAX_ENTRY_BYTES + "\r\n".len()) as u64);
+        let count = stdin.read_until(b'\n', &mut line)?;
+        line.pop_if(|last| *last == b'\n').and_then(|_| line.pop_if(|last| *last == b'\r'));
+        Ok((count > 0).then_some(line))
+    };
+    std::iter::from_fn(move || read().transpose())
 }
 
 /// Lines that belong together, because a quote or bracket is open.

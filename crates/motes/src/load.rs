@@ -36,7 +36,7 @@ fn use_disk(world: &mut World) -> Result<()> {
     #[cfg(feature = "watch")]
     crate::watch::install(world)?;
     #[cfg(not(feature = "watch"))]
-    world.set_script_reader(|file| std::fs::read(file));
+    world.set_script_reader(|file| crate::read_file(file));
     #[cfg(feature = "shell")]
     {
         use crate::shell::Sessions;

@@ -28,10 +28,12 @@ impl SaveFiles for World {
 
     fn load_file(&mut self, path: impl AsRef<Path>) -> Result<Report> {
         let path = path.as_ref();
-        let bytes = std::fs::read(path).map_err(|error| match error.kind() {
-            std::io::ErrorKind::NotFound => about(path, ErrorKind::Missing, error),
-            _ => about(path, ErrorKind::Other, error),
-        })?;
+        // A save of any size can be written, so it must load.
+        let bytes =
+            crate::read::read_up_to(path, u64::MAX).map_err(|error| match error.kind() {
+                std::io::ErrorKind::NotFound => about(path, ErrorKind::Missing, error),
+                _ => about(path, ErrorKind::Other, error),
+            })?;
         let loaded = Save::from_bytes(&bytes).and_then(|save| self.load(&save));
         loaded.map_err(|error| about(path, error.kind(), error))
     }

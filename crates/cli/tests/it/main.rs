@@ -4,6 +4,7 @@ mod connect;
 mod demo;
 mod editing;
 mod files;
+mod limits;
 mod lines;
 mod manual;
 #[cfg(unix)]

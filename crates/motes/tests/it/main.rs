@@ -4,6 +4,8 @@
 
 mod fixed_step;
 #[cfg(feature = "shell")]
+mod limits;
+#[cfg(feature = "shell")]
 mod resources;
 #[cfg(feature = "script")]
 mod rust_types;

@@ -46,6 +46,14 @@ fn a_large_body_is_refused_before_it_is_sent() {
 }
 
 #[test]
+fn too_many_or_too_long_headers_are_refused() {
+    let game = Game::new(Remote::default());
+    for headers in ["X-Many: 1\r\n".repeat(100), format!("X-Long: {}\r\n", "x".repeat(200_000))] {
+        assert_eq!(read(game.client().begin(&format!("{SCRIPT}{headers}\r\n"))).0, 431);
+    }
+}
+
+#[test]
 fn slow_senders_are_cut_off() {
     let mut game = Game::new(hasty());
     game.with(|client| {
