@@ -24,6 +24,12 @@ impl Entity {
         Self((generation as u64) << 32 | index as u64)
     }
 
+    /// The next handle of the same index.
+    #[inline]
+    pub(crate) const fn successor(self) -> Self {
+        Self(self.0 + (1 << 32))
+    }
+
     /// The `N` in `#N`. No two live entities share it.
     #[inline]
     pub const fn index(self) -> u32 {

@@ -1,6 +1,6 @@
 //! A set of entity indices, one bit each.
 
-use super::Paged;
+use super::{Paged, Pages};
 use crate::entity::LOCAL_BIT;
 
 #[derive(Default)]
@@ -14,7 +14,38 @@ fn split(index: u32) -> (u32, u32) {
     (((index & !LOCAL_BIT) / 32) | (index & LOCAL_BIT), 1 << (index % 32))
 }
 
+/// The same [`Pages`] of a set. It counts in a register, and settles when it is dropped.
+pub(crate) struct SimulatedBits<'a> {
+    words: Pages<'a, u32>,
+    len: usize,
+    total: &'a mut usize,
+}
+
+impl SimulatedBits<'_> {
+    /// Returns false if the index, which is not local, has no page.
+    #[inline(always)]
+    pub(crate) fn set(&mut self, index: u32, is_member: bool) -> bool {
+        let Some(word) = self.words.get_mut(index / 32) else { return false };
+        let (was, bit) = (*word >> (index % 32) & 1, 1 << (index % 32));
+        *word = if is_member { *word | bit } else { *word & !bit };
+        self.len = self.len + usize::from(is_member) - was as usize;
+        true
+    }
+}
+
+impl Drop for SimulatedBits<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.total = self.len;
+    }
+}
+
 impl Bits {
+    #[inline(always)]
+    pub(crate) fn simulated(&mut self) -> SimulatedBits<'_> {
+        SimulatedBits { words: self.words.simulated(), len: self.len, total: &mut self.len }
+    }
+
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.len == 0

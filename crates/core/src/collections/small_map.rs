@@ -1,22 +1,22 @@
-//! A map between small integers, sized by its contents and not by its keys.
+//! A map from small integers, sized by its contents and not by its keys.
 
 const VACANT: u32 = u32::MAX;
 
 /// Open addressing with the key as its own hash: keys are handed out in sequence, so the first
 /// probe nearly always decides.
 #[derive(Default)]
-pub(crate) struct SmallMap {
+pub(crate) struct SmallMap<V> {
     /// Empty, or a power of two that is at most half full.
-    slots: Box<[(u32, u32)]>,
+    slots: Box<[(u32, V)]>,
     len: usize,
 }
 
-impl SmallMap {
+impl<V: Copy + Default> SmallMap<V> {
     #[inline]
-    pub(crate) fn get(&self, key: u32) -> Option<u32> {
-        let mut at = key as usize;
+    pub(crate) fn get(&self, key: u32) -> Option<V> {
+        let (mut at, mask) = (key as usize, self.slots.len().checked_sub(1)?);
         loop {
-            match *self.slots.get(at & self.slots.len().wrapping_sub(1))? {
+            match self.slots[..=mask][at & mask] {
                 (found, value) if found == key => return Some(value),
                 (VACANT, _) => return None,
                 _ => at += 1,
@@ -24,9 +24,9 @@ impl SmallMap {
         }
     }
 
-    pub(crate) fn insert(&mut self, key: u32, value: u32) {
+    pub(crate) fn insert(&mut self, key: u32, value: V) {
         if self.len * 2 >= self.slots.len() {
-            let slots = vec![(VACANT, 0); (self.slots.len() * 2).max(8)].into();
+            let slots = vec![(VACANT, V::default()); (self.slots.len() * 2).max(8)].into();
             let old = std::mem::replace(self, Self { slots, len: 0 }).slots;
             old.iter().filter(|slot| slot.0 != VACANT).for_each(|&(k, v)| self.insert(k, v));
         }

@@ -46,7 +46,10 @@ impl<'w> Finder<'w> {
             }
             let (entry, row) = search::<Q>(*marker, entity)?;
             let view = View { results: &marker.state.results, marker };
-            Some(Q::item(view.cursor::<Q>(entry), row))
+            let item = Q::item(view.cursor::<Q>(entry), row);
+            // Or the compiler merges the ends of both ways, at the cost of the first.
+            std::hint::black_box(());
+            Some(item)
         }
     }
 }

@@ -4,7 +4,7 @@
 use super::changes::Marker;
 use super::fields::{Fields, Source};
 use crate::Entity;
-use crate::query::{Results, Run, mark_writes};
+use crate::query::{Results, Run, Slot, mark_writes};
 use std::ops::Range;
 
 /// How many results one task of a parallel loop takes. It never depends on the number of threads.
@@ -65,16 +65,39 @@ pub(super) unsafe fn each<Q: Fields, F: FnMut(Q::Item<'_>)>(
     range: Range<usize>,
     visit: &mut F,
 ) {
+    let Results { runs, slots, len, .. } = view.results;
+    // SAFETY: the caller's promise.
+    unsafe {
+        if runs.is_empty() {
+            each_row::<Q, F>(view, range, visit, call::<Q, F>);
+        } else if range == (0..*len) {
+            each_run_at_best::<Q, F>(runs, slots.as_ptr(), view.guard(), visit);
+        } else {
+            for (entry, rows) in view.results.parts(range) {
+                let part = Run { start: rows.start as u32, len: rows.len(), ..runs[entry] };
+                let slots = slots.as_ptr().add(entry * Q::WIDTH);
+                each_run_at_best::<Q, F>(&[part], slots, view.guard(), visit);
+            }
+        }
+    }
+}
+
+/// # Safety
+/// As for `each`, and each run has `WIDTH` of the slots.
+#[inline(always)]
+unsafe fn each_run_at_best<Q: Fields, F: FnMut(Q::Item<'_>)>(
+    runs: &[Run],
+    slots: *const Slot,
+    marker: *const (),
+    visit: &mut F,
+) {
     // SAFETY: the caller's promise, and AVX2 is used only where it was detected.
     unsafe {
-        if view.results.runs.is_empty() {
-            return each_row::<Q, F>(view, range, visit, call::<Q, F>);
-        }
         #[cfg(target_arch = "x86_64")]
         if std::is_x86_feature_detected!("avx2") {
-            return each_run_wide::<Q, F>(view, range, visit, call::<Q, F>);
+            return each_run_wide::<Q, F>(runs, slots, marker, visit, call::<Q, F>);
         }
-        each_run_portable::<Q, F>(view, range, visit, call::<Q, F>);
+        each_run_portable::<Q, F>(runs, slots, marker, visit, call::<Q, F>);
     }
 }
 
@@ -116,68 +139,61 @@ unsafe fn each_row<Q: Fields, F>(
 }
 
 /// # Safety
-/// As for `each`, and the processor has AVX2.
+/// As for `each_run_at_best`, and the processor has AVX2.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
 #[inline]
 unsafe fn each_run_wide<Q: Fields, F>(
-    view: View<'_>,
-    range: Range<usize>,
+    runs: &[Run],
+    slots: *const Slot,
+    marker: *const (),
     visit: &mut F,
     call: Call<Q, F>,
 ) {
     // SAFETY: the caller's promise.
-    unsafe { each_run::<Q, F>(view, range, visit, call) }
+    unsafe { each_run::<Q, F>(runs, slots, marker, visit, call) }
 }
 
 /// # Safety
-/// As for `each`.
+/// As for `each_run_at_best`.
 #[inline]
 unsafe fn each_run_portable<Q: Fields, F>(
-    view: View<'_>,
-    range: Range<usize>,
+    runs: &[Run],
+    slots: *const Slot,
+    marker: *const (),
     visit: &mut F,
     call: Call<Q, F>,
 ) {
     // SAFETY: the caller's promise.
-    unsafe { each_run::<Q, F>(view, range, visit, call) }
+    unsafe { each_run::<Q, F>(runs, slots, marker, visit, call) }
 }
 
 #[inline(always)]
 unsafe fn each_run<Q: Fields, F>(
-    view: View<'_>,
-    range: Range<usize>,
+    runs: &[Run],
+    mut slots: *const Slot,
+    marker: *const (),
     visit: &mut F,
     call: Call<Q, F>,
 ) {
-    let (results, marker) = (view.results, view.guard());
-    let skipped = results.entry_at(range.start);
-    let mut slots = results.slots.as_ptr().wrapping_add(skipped * Q::WIDTH);
-    let (mut before, mut left) =
-        (results.runs.get(skipped).map_or(0, |run| range.start - run.first), range.len());
-    for &Run { entities, start, len, shared, .. } in &results.runs[skipped..] {
-        let start = start as usize + before;
-        let end = start + left.min(len - before);
+    for &Run { entities, start, len, shared, .. } in runs {
+        let rows = start as usize..start as usize + len;
         // SAFETY: each run has `WIDTH` slots, and the rows are in it.
         unsafe {
             // With no field shared, each advances by a constant, and the loop can be vectorised.
             if shared == 0 {
                 let cursor = Q::cursor(&mut Source { slots, shared: 0, entities, marker });
-                for row in start..end {
+                for row in rows {
                     call(visit, cursor, row);
                 }
             } else {
                 let cursor = Q::cursor(&mut Source { slots, shared, entities, marker });
-                for row in start..end {
+                for row in rows {
                     call(visit, cursor, row);
                 }
             }
         }
-        left -= end - start;
-        if left == 0 {
-            break;
-        }
-        (before, slots) = (0, slots.wrapping_add(Q::WIDTH));
+        slots = slots.wrapping_add(Q::WIDTH);
     }
 }
 

@@ -60,10 +60,26 @@ unsafe impl Send for Run {}
 unsafe impl Sync for Run {}
 
 impl Slot {
+    #[inline(always)]
+    fn address(self) -> *mut u8 {
+        // SAFETY: each field fills the bytes of an address, and it is not followed here.
+        unsafe { self.cell }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_set(self) -> bool {
+        !self.address().is_null()
+    }
+
+    /// The cell that lies so many bytes further.
+    #[inline(always)]
+    pub(crate) fn offset(self, bytes: usize) -> Self {
+        Self { cell: self.address().wrapping_add(bytes) }
+    }
+
     /// Whether both are set, and to the same address.
     #[inline]
     pub(crate) fn is_same_cell(a: Self, b: Self) -> bool {
-        // SAFETY: either field fills the bytes of an address, and it is only compared.
-        unsafe { a.cell == b.cell && !a.cell.is_null() }
+        a.is_set() && a.address() == b.address()
     }
 }

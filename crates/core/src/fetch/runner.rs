@@ -2,8 +2,9 @@
 
 use super::access::{check_apart, check_together};
 use super::batches::BatchFields;
+use super::changes::Marker;
 use super::fields::Fields;
-use super::loops::{self, CHUNK};
+use super::loops::{self, CHUNK, View};
 use super::params::{Context, Needs, Param, ReadParam, SharedParam};
 use super::rows::Rows;
 use super::signatures::{BatchFn, OnceFn, Outcome, ParallelRowFn, RowFn};
@@ -130,11 +131,15 @@ pub(crate) fn over_rows<Q: Fields + 'static, P: Param + 'static, R: Outcome>(
         params.start(world);
         let ((query, state), store, time) = (&params.state, &world.store, world.schedule.time);
         let mut commands = Commands::new(&mut world.queue, store, &mut world.allocators);
-        let mut outcome = Ok(());
+        let (mut outcome, marker) = (Ok(()), &Marker { state: &query.state, store });
+        let view = View { results: query.state.passed(), marker };
+        if !Q::IS_READ_ONLY {
+            view.mark_writes(0..view.results.len);
+        }
         // SAFETY: the query and the parameters are prepared and don't conflict, the world is borrowed
         // exclusively, and each call's items are gone before the next.
         unsafe {
-            Rows::new(query, store).each(|row| {
+            loops::each::<Q, _>(view, 0..view.results.len, &mut |row| {
                 let context =
                     &mut Context { store, time: &time, commands: Some(commands.reborrow()) };
                 keep_first_error(&mut outcome, system.call(row, P::item(state, context)));

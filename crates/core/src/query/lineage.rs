@@ -1,29 +1,32 @@
 //! Searching for entities with what their parents have, as in `Position, ?Global(cascade)`.
 //!
-//! It gives the results of the [`Join`] in the same order, but takes the rows as they lie in their tables and sorts
-//! them afterwards. A game runs such a query over most of its entities, after changes in every frame.
+//! It gives the results of the [`Join`] in the same order, but takes the rows as they lie in their tables and writes
+//! each where its depth puts it. A game runs such a query over most of its entities, after changes in every frame.
 
-use super::batches::output_of;
+use super::batches::{output_of, recall_further};
 use super::index::depth_starts;
 use super::join::Join;
 use super::plan::{Output, Plan, Step, Subject, THIS};
 use super::planner::{Index, Op, Shared};
 use super::results::{Results, Slot};
-use super::seek::Found;
-use super::term::{Operator, Order};
+use super::term::Operator;
 use crate::Entity;
-use crate::storage::{Forest, InfoIdx, Place, Store, Table, TableIdx, Traits};
+use crate::storage::{Forest, InfoIdx, Location, Parents, Place, Store, Table, TableIdx, Traits};
+
+/// How many rows go through the terms together, so that their results stay in the cache.
+const CHUNK: usize = 1024;
 
 /// The buffers that one search leaves to the next.
 #[derive(Default)]
 pub(super) struct Lineage {
     forest: Forest,
-    /// In the order of the tables. A row that fails a term is null.
-    rows: Vec<Entity>,
-    slots: Vec<Slot>,
-    depths: Vec<u32>,
-    /// For each depth, where its next result goes.
-    places: Vec<usize>,
+    /// Those whose own ids match.
+    tables: Vec<TableIdx>,
+    /// The place of each of their rows among the results.
+    places: Vec<u32>,
+    depth_starts: Vec<usize>,
+    /// For each operation that asks the parent, the slot of the first row of each table that has its id.
+    first_cells: Vec<Vec<Slot>>,
 }
 
 /// The one relationship that a program looks up along, if all else is a scan of tables and their columns.
@@ -54,16 +57,91 @@ fn relationship(store: &Store, plan: &Plan, ops: &[Op]) -> Option<InfoIdx> {
     };
     let has_variables = plan.variables.len() > 1
         || !plan.inputs.is_empty()
-        || plan.outputs.iter().any(|output| matches!(output, Output::Variable(_)));
-    along.filter(|_| !has_variables && plan.overlaps.iter().all(is_apart))
+        || plan.outputs.iter().any(|it| matches!(it, Output::Variable(_) | Output::Target(_)));
+    let filled =
+        ops.iter().filter(|op| step_of(plan, op).and_then(|it| output_of(plan, it)).is_some());
+    let fills_all = filled.count() == plan.outputs.len();
+    along.filter(|_| !has_variables && fills_all && plan.overlaps.iter().all(is_apart))
 }
 
 fn passes(step: &Step, is_found: bool) -> bool {
     step.operator != if is_found { Operator::Not } else { Operator::And }
 }
 
+fn step_of<'p>(plan: &'p Plan, op: &Op) -> Option<&'p Step> {
+    match *op {
+        Op::Probe(at) | Op::Recall(at, _) => Some(&plan.steps[at]),
+        _ => None,
+    }
+}
+
+/// Each operation's step, with the id that it asks for.
+fn steps<'p>(plan: &'p Plan, ops: &'p [Op]) -> impl Iterator<Item = (Op, &'p Step, InfoIdx)> {
+    ops.iter().filter_map(|op| Some((*op, step_of(plan, op)?, step_of(plan, op)?.place?.info())))
+}
+
+fn first_cell(table: &Table, info: InfoIdx) -> Slot {
+    let held = table.entities().first().and_then(|_| table.held(info, 0));
+    held.map_or(Slot::UNSET, Slot::holding)
+}
+
+/// Consecutive rows of a table, and their places among the results.
+struct Chunk<'a> {
+    table: &'a Table,
+    first: usize,
+    entities: &'a [Entity],
+    places: &'a [u32],
+}
+
+/// One slot of each result. It has none for a step without an output.
+struct Field<'a> {
+    slots: &'a mut [Slot],
+    width: usize,
+}
+
+impl Field<'_> {
+    #[inline(always)]
+    fn write(&mut self, place: u32, slot: Slot) {
+        if let Some(it) = self.slots.get_mut(place as usize * self.width) {
+            *it = slot;
+        }
+    }
+}
+
+// The loops over rows are functions of their own, so that each has all the registers.
+#[inline(never)]
+fn write_cells(first: Slot, size: usize, places: &[u32], mut field: Field<'_>) {
+    (0..).zip(places).for_each(|(row, &place)| field.write(place, first.offset(row * size)));
+}
+
+#[derive(Clone, Copy)]
+struct ParentCells<'a> {
+    parents: Parents<'a>,
+    first_cells: &'a [Slot],
+    size: usize,
+    takes_roots: bool,
+}
+
+impl ParentCells<'_> {
+    /// Writes the parents' cells, until it comes to one that has to be searched for. Returns how many.
+    #[inline(never)]
+    fn write(self, entities: &[Entity], places: &[u32], field: &mut Field<'_>) -> usize {
+        let mut field = Field { slots: field.slots, width: field.width };
+        let write = |(&entity, &place): (&Entity, &u32)| {
+            let Location { table, row } = self.parents.locate(entity)?;
+            let slot = match self.first_cells.get(table.0 as usize) {
+                Some(first) if first.is_set() => first.offset(row as usize * self.size),
+                _ => (self.takes_roots && self.parents.is_root(entity)).then_some(Slot::UNSET)?,
+            };
+            field.write(place, slot);
+            Some(())
+        };
+        entities.iter().zip(places).map_while(write).count()
+    }
+}
+
 impl Lineage {
-    /// Fills empty results, or returns false if the program is of another kind.
+    /// Replaces the results, or returns false if the program is of another kind.
     pub(super) fn collect(
         &mut self,
         join: &mut Join<'_, '_>,
@@ -71,90 +149,99 @@ impl Lineage {
         results: &mut Results,
     ) -> bool {
         let (store, plan) = (join.store, join.plan);
-        let tables = tables.iter().map(|&table| store.table(table));
-        let len = || tables.clone().map(|table| table.entities().len()).sum();
-        let Some(by) =
-            relationship(store, plan, ops).filter(|&by| self.forest.plant(store, by, len()))
-        else {
+        let Some(by) = relationship(store, plan, ops) else { return false };
+        let own = || steps(plan, ops).filter(|it| matches!(it.0, Op::Probe(_)));
+        let matches = |table: &Table| own().all(|(_, step, info)| passes(step, table.has(info)));
+        self.tables.clear();
+        self.tables.extend(tables.iter().filter(|&&table| matches(store.table(table))));
+        let len = self.tables.iter().map(|&table| store.table(table).entities().len()).sum();
+        if !self.forest.plant(store, by, len) {
             return false;
-        };
-        self.rows.clear();
-        self.slots.clear();
-        self.slots.resize(len() * plan.outputs.len(), Slot::UNSET);
-        tables.for_each(|table| self.add_table(join, ops, table, by));
-        self.depths.clear();
-        match &plan.cascade {
-            Some(_) => {
-                self.depths.extend(self.rows.iter().map(|&it| self.forest.depth(store, it, by)));
-            }
-            None => self.depths.resize(self.rows.len(), 0),
         }
-        let order = plan.cascade.as_ref().map_or(Order::Any, |cascade| cascade.order);
-        self.sort_into(results, plan.outputs.len(), order);
+        self.place_rows(store, plan, by, len);
+        self.list_first_cells(store, plan, ops);
+        results.resize_rows(len, plan.outputs.len());
+        let (mut places, mut all_pass) = (&self.places[..], true);
+        for table in self.tables.iter().map(|&table| store.table(table)) {
+            for (first, entities) in (0..).step_by(CHUNK).zip(table.entities().chunks(CHUNK)) {
+                let chunk = Chunk { table, first, entities, places: &places[..entities.len()] };
+                all_pass &= self.fill(join, ops, &chunk, results);
+                places = &places[entities.len()..];
+            }
+        }
+        if !all_pass {
+            results.drop_null_rows();
+        }
         true
     }
 
-    fn add_table(&mut self, join: &mut Join<'_, '_>, ops: &[Op], table: &Table, by: InfoIdx) {
-        let (store, plan, entities) = (join.store, join.plan, table.entities());
-        let own = ops.iter().filter_map(|op| match *op {
-            Op::Probe(at) => Some((&plan.steps[at], plan.steps[at].place?.info())),
-            _ => None,
-        });
-        if entities.is_empty() || !own.clone().all(|(step, info)| passes(step, table.has(info))) {
-            return;
+    /// A counting sort, which keeps the order within each depth.
+    fn place_rows(&mut self, store: &Store, plan: &Plan, by: InfoIdx, len: usize) {
+        self.places.clear();
+        let Some(cascade) = &plan.cascade else { return self.places.extend(0..len as u32) };
+        for &table in &self.tables {
+            self.forest.list_depths(store, by, store.table(table).entities(), &mut self.places);
         }
-        let (first, width) = (self.rows.len(), plan.outputs.len());
-        self.rows.extend_from_slice(entities);
-        let slots = &mut self.slots[first * width..self.rows.len() * width];
-        for (step, info) in own {
-            let Some((at, output)) = output_of(plan, step) else { continue };
-            let slots = slots.chunks_exact_mut(width).map(|row| &mut row[at]);
-            let found =
-                table.held(info, 0).map(|held| Found { id: step.id, owner: entities[0], held });
-            match (
-                output,
-                found.and_then(|it| Some((it.held.cell(), it.held.ty()?.layout().size()))),
-            ) {
-                (Output::Cell { .. }, Some((cell, size))) => {
-                    let cells = (0..).map(|row| Slot { cell: cell.wrapping_add(row * size) });
-                    slots.zip(cells).for_each(|(slot, cell)| *slot = cell);
-                }
-                _ => slots.for_each(|slot| *slot = Slot::of(output, found)),
-            }
+        depth_starts(self.places.iter().copied(), cascade.order, &mut self.depth_starts);
+        for place in &mut self.places {
+            let next = &mut self.depth_starts[*place as usize];
+            (*place, *next) = (*next as u32, *next + 1);
         }
-        for op in ops {
-            let &Op::Recall(at, shared) = op else { continue };
-            let (step, output) = (&plan.steps[at], output_of(plan, &plan.steps[at]));
-            let Some(mut finder) = step.place.map(|place| store.finder(place)) else { continue };
-            for (row, &entity) in entities.iter().enumerate() {
-                let owner = self.forest.parent(store, entity, by);
-                let found = match finder.owned(owner) {
-                    Some(held) => Some(Found { id: step.id, owner, held }),
-                    None if owner.is_null() => None,
-                    None => super::batches::recall_further(join, at, shared, entity),
-                };
-                if !passes(step, found.is_some()) {
-                    self.rows[first + row] = Entity::NULL;
-                }
-                if let Some((at, output)) = output {
-                    slots[row * width + at] = Slot::of(output, found);
-                }
+    }
+
+    fn list_first_cells(&mut self, store: &Store, plan: &Plan, ops: &[Op]) {
+        self.first_cells.resize_with(ops.len(), Vec::new);
+        for ((op, _, info), cells) in steps(plan, ops).zip(&mut self.first_cells) {
+            cells.clear();
+            for &table in store.info(info).tables().iter().filter(|_| matches!(op, Op::Recall(..)))
+            {
+                cells.resize(cells.len().max(table.0 as usize + 1), Slot::UNSET);
+                cells[table.0 as usize] = first_cell(store.table(table), info);
             }
         }
     }
 
-    /// A counting sort, which keeps the order within each depth.
-    fn sort_into(&mut self, results: &mut Results, width: usize, order: Order) {
-        let kept = || self.rows.iter().zip(&self.depths).enumerate().filter(|it| !it.1.0.is_null());
-        results.len = depth_starts(kept().map(|(_, (_, &depth))| depth), order, &mut self.places);
-        results.rows.resize(results.len, Entity::NULL);
-        results.slots.resize(results.len * width, Slot::UNSET);
-        for (from, (&entity, &depth)) in kept() {
-            let to = self.places[depth as usize];
-            self.places[depth as usize] += 1;
-            results.rows[to] = entity;
-            (0..width)
-                .for_each(|at| results.slots[to * width + at] = self.slots[from * width + at]);
+    /// Returns whether all rows pass. The others are made null.
+    fn fill(
+        &self,
+        join: &mut Join<'_, '_>,
+        ops: &[Op],
+        chunk: &Chunk<'_>,
+        into: &mut Results,
+    ) -> bool {
+        let (store, plan, width) = (join.store, join.plan, join.plan.outputs.len());
+        let (results, rows) = (&mut into.rows[..], || chunk.entities.iter().zip(chunk.places));
+        rows().for_each(|(&entity, &place)| results[place as usize] = entity);
+        let mut all_pass = true;
+        for ((op, step, info), first_cells) in steps(plan, ops).zip(&self.first_cells) {
+            let size = store.info(info).data().map_or(0, |ty| ty.layout().size());
+            let output = output_of(plan, step).map(|(at, _)| at);
+            let slots = output.and_then(|at| into.slots.get_mut(at..)).unwrap_or_default();
+            let mut field = Field { slots, width };
+            let Op::Recall(at, shared) = op else {
+                let first = first_cell(chunk.table, info);
+                let size = if first.is_set() { size } else { 0 };
+                write_cells(first.offset(chunk.first * size), size, chunk.places, field);
+                continue;
+            };
+            let (parents, mut row) = (self.forest.parents(store), 0);
+            let cells =
+                ParentCells { parents, first_cells, size, takes_roots: passes(step, false) };
+            loop {
+                if passes(step, true) {
+                    row += cells.write(&chunk.entities[row..], &chunk.places[row..], &mut field);
+                }
+                let Some((&entity, &place)) = rows().nth(row) else { break };
+                let found =
+                    (!parents.is_root(entity)).then(|| recall_further(join, at, shared, entity));
+                let found = found.flatten().map(|found| Slot::holding(found.held));
+                field.write(place, found.unwrap_or(Slot::UNSET));
+                if !passes(step, found.is_some()) {
+                    (results[place as usize], all_pass) = (Entity::NULL, false);
+                }
+                row += 1;
+            }
         }
+        all_pass
     }
 }

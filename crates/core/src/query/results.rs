@@ -149,6 +149,29 @@ impl Results {
         self.len = 0;
     }
 
+    /// Makes these single rows, all of which the caller overwrites. That spares clearing them.
+    pub(super) fn resize_rows(&mut self, len: usize, width: usize) {
+        let (mut rows, mut slots) =
+            (std::mem::take(&mut self.rows), std::mem::take(&mut self.slots));
+        self.clear();
+        rows.resize(len, Entity::NULL);
+        slots.resize(len * width, Slot::UNSET);
+        (self.rows, self.slots, self.len) = (rows, slots, len);
+    }
+
+    pub(super) fn drop_null_rows(&mut self) {
+        let (width, mut kept) = (self.slots.len() / self.len.max(1), 0);
+        for row in 0..self.len {
+            if !self.rows[row].is_null() {
+                self.rows[kept] = self.rows[row];
+                (0..width)
+                    .for_each(|at| self.slots[kept * width + at] = self.slots[row * width + at]);
+                kept += 1;
+            }
+        }
+        self.resize_rows(kept, width);
+    }
+
     /// Moves the runs from one on to other results, where they are out of count.
     pub(super) fn split_runs(&mut self, entry: usize, width: usize, into: &mut Self) {
         into.clear();

@@ -235,12 +235,14 @@ impl QueryState {
         program.plan(plan, &world.store, candidates, Purpose::Rows);
         let (ops, tables) = (&program.ops[..], &candidates.tables[..]);
         let results = self.grouping.as_deref_mut().map_or(&mut self.results, |it| &mut it.1);
-        results.clear();
         // A budget counts the steps of the join.
         let mut scan = batches::last_scan(plan, ops).filter(|_| description.budget.is_none());
         if let Some(at) = scan {
             let mut join = Join::new(world, (plan, &ops[..=at], tables), scratch, None);
             let is_done = self.lineage.collect(&mut join, (ops, tables), results);
+            if !is_done {
+                results.clear();
+            }
             while !is_done && scan.is_some() && join.advance()? {
                 scan = scan.filter(|_| self.batch.run(&mut join, &ops[at..], results));
             }

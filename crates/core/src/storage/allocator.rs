@@ -107,6 +107,15 @@ impl Allocator {
         }
     }
 
+    #[inline]
+    pub(super) fn take_many(&mut self, count: usize, into: &mut Vec<Entity>) {
+        if self.has_freed() || count >= self.main.fresh.len() {
+            into.extend((0..count).map(|_| self.take()));
+        } else {
+            into.extend(self.take_fresh(count).map(|index| Entity::new(index, 0)));
+        }
+    }
+
     /// The handle that [`Allocator::take`] gives next.
     pub(crate) fn peek(&self) -> Entity {
         self.main.free.last().copied().unwrap_or(Entity::new(self.main.fresh.start, 0))
@@ -139,7 +148,22 @@ impl Allocator {
     pub(crate) fn release(&mut self, entity: Entity) {
         if entity.generation() < MAX_GENERATION {
             let pool = if self.ranges.is_empty() { &mut self.main } else { self.pool_of(entity) };
-            pool.free.push(Entity::new(entity.index(), entity.generation() + 1));
+            pool.free.push(entity.successor());
+        }
+    }
+
+    #[inline]
+    pub(super) fn release_all(&mut self, entities: impl Iterator<Item = Entity>) {
+        if !self.ranges.is_empty() {
+            return entities.for_each(|entity| self.release(entity));
+        }
+        let mut latest = 0;
+        self.main.free.extend(entities.map(|entity| {
+            latest = latest.max(entity.generation());
+            entity.successor()
+        }));
+        if latest == MAX_GENERATION {
+            self.main.free.retain(|entity| entity.generation() <= MAX_GENERATION);
         }
     }
 

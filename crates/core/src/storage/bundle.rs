@@ -107,9 +107,9 @@ crate::tuples::for_each_tuple!(tuple_parts);
 /// The table of one bundle type, for bundles that are spawned with no more ado.
 pub(super) struct Plan {
     /// None if they need more: side stores, traits or callbacks.
-    table: Option<TableIdx>,
+    pub(super) table: Option<TableIdx>,
     /// The column of each part that takes any room.
-    columns: Box<[u32]>,
+    pub(super) columns: Box<[u32]>,
 }
 
 impl Plan {

@@ -36,20 +36,29 @@ impl Store {
     #[inline(always)]
     pub(crate) fn remove_row(&mut self, entity: Entity) {
         let Some(at) = self.locate(entity) else { return };
+        let table = &mut self.tables[at.table.0 as usize];
+        let moved = match table.is(TableFlags::TRACKED | TableFlags::DROPS) {
+            true => self.drop_values(entity, at),
+            false => table.swap_forget(at.row as usize),
+        };
+        self.records.vacate(entity);
+        if let Some(moved) = moved {
+            self.records.relocate(moved, at);
+        }
+        self.version += 1;
+    }
+
+    /// Returns the entity that moved into the row.
+    fn drop_values(&mut self, entity: Entity, at: Location) -> Option<Entity> {
         if self.table(at.table).is(TableFlags::TRACKED) {
             self.move_marks(entity, at, None);
         }
         let (row, caught) = (at.row as usize, &mut self.caught);
         // SAFETY: each value of the row is dropped, and no panic escapes.
-        let moved = unsafe {
+        unsafe {
             self.tables[at.table.0 as usize]
                 .swap_remove(row, |_, column| column.drop_cells(row..row + 1, caught))
-        };
-        if let Some(moved) = moved {
-            self.records.relocate(moved, at);
         }
-        self.records.vacate(entity);
-        self.version += 1;
     }
 
     /// Drops an entity with all that it holds. No other entity may hold an id that mentions it.
@@ -69,23 +78,6 @@ impl Store {
         }
     }
 
-    /// Drops all descendants of an entity, the last first. They are simulated, and have no other ties than a name.
-    pub(crate) fn destroy_descendants(&mut self, of: Entity, descendants: &[Entity]) {
-        let mut caught = Caught::default();
-        let (links, fate) =
-            (&mut self.side_in(Self::HIERARCHY, 0).links, &mut Fate::Dropped(&mut caught));
-        descendants.iter().rev().for_each(|entity| links.abandon(entity.index(), fate));
-        links.forget_sources_of(of.index());
-        self.caught.absorb(caught);
-        for &entity in descendants.iter().rev() {
-            if self.ties(entity) & Ties::NAMED != 0 {
-                self.cut_other_ties(entity, Ties::NAMED);
-            }
-            self.ties.clear(entity);
-            self.remove_row(entity);
-        }
-    }
-
     fn cut_other_ties(&mut self, entity: Entity, ties: u32) {
         let mut stores = ties & Ties::STORES;
         while stores != 0 {
@@ -95,9 +87,7 @@ impl Store {
             stores &= stores - 1;
         }
         if ties & Ties::NAMED != 0 {
-            let range = usize::from(entity.is_local());
-            self.names[range].remove(entity.index());
-            self.aliases[range].remove(entity.index());
+            self.forget_names(entity);
         }
     }
 
@@ -207,6 +197,7 @@ impl Store {
         }
     }
 
+    #[inline]
     pub(super) fn attach_in_table(
         &mut self,
         entity: Entity,
@@ -214,9 +205,8 @@ impl Store {
         info: InfoIdx,
         value: Option<impl Incoming>,
     ) {
-        let to = self.neighbour(from.table, info);
-        let table = self.table(to);
-        let column = table.column_index(info).map(|column| column as usize);
+        let edge = self.neighbour(from.table, info);
+        let (table, column) = (self.table(edge.to), edge.column.map(|column| column as usize));
         let fits = match (column, &value) {
             (Some(column), Some(value)) => value.is(table.columns[column].1.ty()),
             (column, value) => column.is_none() && value.is_none(),
@@ -225,9 +215,9 @@ impl Store {
         // SAFETY: the new table has all of the old one's columns, and at most one more, which is
         // initialised here with a value of its type.
         unsafe {
-            let row = self.shift_row(entity, (from, to), column, None);
+            let row = self.shift_row::<true>(entity, from, edge);
             if let (Some(column), Some(value)) = (column, value) {
-                value.move_to(self.table(to).columns[column].1.cell(row));
+                value.move_to(self.table(edge.to).columns[column].1.cell(row));
             }
         }
     }
@@ -307,16 +297,17 @@ impl Store {
         info: InfoIdx,
         fate: &mut Fate<'_>,
     ) {
-        let to = self.neighbour(from.table, info);
+        let edge = self.neighbour(from.table, info);
         // Nothing may panic once the value is gone.
-        self.tables[to.0 as usize].reserve(1);
+        self.tables[edge.to.0 as usize].reserve(1);
         let table = self.table(from.table);
-        assert!(self.table(to).infos.len() < table.infos.len());
-        let column = table.column_index(info).map(|column| column as usize);
+        assert!(self.table(edge.to).infos.len() < table.infos.len());
         // SAFETY: the new table lacks just that id, whose value is disposed of without a panic.
         unsafe {
-            column.into_iter().for_each(|at| fate.dispose(&table.columns[at].1, from.row as usize));
-            self.shift_row(entity, (from, to), None, column);
+            if let Some(column) = edge.column {
+                fate.dispose(&table.columns[column as usize].1, from.row as usize);
+            }
+            self.shift_row::<false>(entity, from, edge);
         }
         if self.is_off(entity, Place::Table(info)) {
             self.side_mut(entity, info).off.remove(entity.index());

@@ -250,13 +250,20 @@ impl Column {
 /// Both are valid for `size` bytes.
 #[inline(always)]
 pub(super) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
+    /// Out of line, so that the loops around the others keep their registers.
+    #[cold]
+    #[inline(never)]
+    unsafe fn whole(from: *const u8, to: *mut u8, size: usize) {
+        // SAFETY: the caller's promise.
+        unsafe { ptr::copy(from, to, size) }
+    }
     // SAFETY: the caller's promise.
     unsafe {
         match size {
             8..=16 => copy_in_halves::<u64>(from, to, size),
             17..=32 => copy_in_halves::<u128>(from, to, size),
             4..8 => copy_in_halves::<u32>(from, to, size),
-            _ => ptr::copy(from, to, size),
+            _ => whole(from, to, size),
         }
     }
 }
@@ -382,6 +389,15 @@ impl Values {
             fate.dispose(&self.column, at);
             self.column.copy_in(at, self.column.cell(self.len));
         }
+    }
+
+    /// The same, for a value that needs no drop.
+    #[inline(always)]
+    pub(super) fn swap_forget(&mut self, at: usize) {
+        assert!(at < self.len);
+        self.len -= 1;
+        // SAFETY: both cells are initialised, and the last one is now beyond `len`.
+        unsafe { self.column.copy_in(at, self.column.cell(self.len)) };
     }
 
     pub(super) fn clear(&mut self, caught: &mut Caught) {

@@ -70,7 +70,7 @@ impl Store {
         {
             return None;
         }
-        let to = self.neighbour(from, at);
+        let to = self.neighbour(from, at).to;
         self.version += 1;
         let tables = self.tables.get_disjoint_mut([from.0 as usize, to.0 as usize]);
         let [old, new] = tables.expect("a row moves between two tables");

@@ -41,7 +41,7 @@ impl Store {
         }
         self.ties.add(parent, Ties::HIERARCHY | Ties::PARENT);
         let links = &mut self.side_in(Self::HIERARCHY, is_local.into()).links;
-        copies.iter().for_each(|copy| _ = links.insert(copy.index(), parent.index()));
+        links.insert_all(copies, parent.index());
     }
 }
 

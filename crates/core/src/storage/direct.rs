@@ -2,8 +2,8 @@
 //! the entity once, and returns none if it is not alive.
 
 use super::column::{Caught, Fate, Typed};
-use super::links::End;
-use super::{InfoIdx, Location, Place, Store, TableFlags, Traits};
+use super::table::Edge;
+use super::{InfoIdx, Location, Place, Simulated, Store, TableFlags, Ties, Traits};
 use crate::{Component, Entity};
 
 impl Store {
@@ -106,8 +106,8 @@ impl Store {
         Ok(table.flags)
     }
 
-    /// Adds a side-stored component that is not tracked to simulated entities. Returns the first that is
-    /// not alive, is local, is the component itself, or has a value already.
+    /// Adds a side-stored component that is not tracked to simulated entities. Returns the first that it can't
+    /// serve.
     #[inline]
     pub(crate) fn put_all_beside<C: Component>(
         &mut self,
@@ -117,39 +117,25 @@ impl Store {
         self.side_in(at, self.info(at).has(Traits::LOCAL).into());
         let Self { infos, records, ties, .. } = self;
         let info = &mut infos[at.0 as usize];
-        let (tie, component, range) = (info.tie, info.id.first(), info.range_for(Entity::NULL));
+        let (tie, range, records) = (info.tie, info.range_for(Entity::NULL), &records.0[0][..]);
         let side = info.sides[range].as_deref_mut().expect("it was just made");
-        let mut ties = ties.of_simulated(records.0[0].len());
-        let is_plain = |entity| records.is_simulated(entity) && entity != component;
-        match &info.data {
-            None => values.find(|&(entity, _)| {
-                !is_plain(entity) || {
-                    ties(entity, tie);
-                    side.insert_tag(entity.index());
-                    false
-                }
-            }),
-            Some(ty) => side.insert_values(ty, values, |entity| {
-                is_plain(entity) && {
-                    ties(entity, tie);
-                    true
-                }
-            }),
-        }
+        let ties = ties.of_simulated(records.len());
+        side.insert_all(info.data.as_ref(), values, |entity| {
+            let is_alive = Simulated(records).locate(entity).is_some();
+            is_alive.then(|| ties[entity.index() as usize] |= tie).is_some()
+        })
     }
 
-    /// Removes a side-stored id that needs no drop and is not tracked. Returns how many of the entities it
-    /// has served: it stops at one that is not alive, or is local.
+    /// Removes a side-stored id, unless it is `Local`, is tracked, can be switched or needs a drop. Returns how many
+    /// of the entities it has served: it stops at one that is not alive, or is local.
     pub(crate) fn drop_all_beside(&mut self, at: InfoIdx, entities: &[Entity]) -> usize {
-        let info = &mut self.infos[at.0 as usize];
-        let is_plain = info.has(Traits::SIDE_STORED) && !info.is_tracked();
+        let (info, records) = (&mut self.infos[at.0 as usize], Simulated(&self.records.0[0]));
+        let is_plain = !info.has(Traits::LOCAL) && !info.is_tracked();
         let is_plain = is_plain && info.data().is_none_or(|ty| !ty.needs_drop());
-        let range = info.range_for(Entity::NULL);
-        let Some(side) = info.sides[range].as_deref_mut().filter(|_| is_plain) else { return 0 };
+        let side = info.sides[0].as_deref_mut().filter(|side| is_plain && side.off.is_empty());
+        let Some(side) = side else { return 0 };
         (info.version, self.version) = (info.version + 1, self.version + 1);
-        let served = entities.iter().take_while(|&&entity| self.records.is_simulated(entity));
-        let fate = &mut Fate::Dropped(&mut self.caught);
-        served.map(|entity| side.remove(entity.index(), fate)).count()
+        side.remove_all(entities.iter().map_while(|&it| records.locate(it).map(|_| it.index())))
     }
 
     /// Adds a tag, and returns whether the entity lacked it.
@@ -217,42 +203,72 @@ impl Store {
         }
     }
 
-    /// Adds a pair without a value, in place of any other if the relationship is exclusive. That is not the
-    /// hierarchy, and keeps its pairs as links.
-    #[inline]
-    pub(crate) fn put_link(&mut self, source: Entity, by: InfoIdx, target: Entity) -> Option<()> {
-        self.locate(source).and(self.locate(target))?;
-        let info = &mut self.infos[by.0 as usize];
-        let (is_exclusive, tie) = (info.has(Traits::EXCLUSIVE), info.tie);
-        let Some(side) = &mut info.sides[info.range_for(source)] else {
-            self.link(source, by, target);
-            return Some(());
-        };
-        if let Some(first) = side.links.first(End::Source, source.index()) {
-            if side.links.find(source.index(), target.index()).is_some() {
-                return Some(());
-            }
-            if is_exclusive {
-                side.links.remove(first, &mut Fate::Dropped(&mut self.caught));
-            }
+    /// Drops a simulated entity that has no ties, and whose values no one hears of, tracks or drops. Returns
+    /// whether it was one.
+    #[inline(always)]
+    pub(crate) fn drop_plain_entity(&mut self, entity: Entity) -> bool {
+        let Some(at) = self.simulated().locate(entity) else { return false };
+        let table = &mut self.tables[at.table.0 as usize];
+        let special = TableFlags::LISTENED | TableFlags::TRACKED | TableFlags::DROPS;
+        if table.is(special) || self.ties.of_simulated_index(entity.index()) != 0 {
+            return false;
         }
-        side.links.insert(source.index(), target.index());
+        self.records.vacate(entity);
+        self.version += 1;
+        if let Some(moved) = table.swap_forget(at.row as usize) {
+            self.records.relocate(moved, at);
+        }
+        true
+    }
+
+    /// Gives a simulated source its first pair of a relationship, without a value, if that takes no more than
+    /// storing it. The relationship is not the hierarchy, and keeps its pairs as links.
+    #[inline(always)]
+    pub(crate) fn put_first_link(
+        &mut self,
+        source: Entity,
+        by: InfoIdx,
+        target: Entity,
+    ) -> Option<()> {
+        let (records, ties) = (Simulated(&self.records.0[0]), &mut self.ties.0[0][..]);
+        let [from, to] = [source, target].map(|it| it.index() as usize);
+        records.locate(source)?;
+        records.locate(target)?;
+        ties.get(from)?;
+        let info = &mut self.infos[by.0 as usize];
+        let side = info.sides[0].as_mut().filter(|_| !info.traits.contains(Traits::LOCAL))?;
+        ties.get(to).filter(|&ties| ties & Ties::INFO == 0)?;
+        side.links.insert_first(source.index(), target.index())?;
+        ties[from] |= info.tie;
+        ties[to] |= info.tie;
         (info.version, self.version) = (info.version + 1, self.version + 1);
-        self.ties.add(source, tie);
-        self.ties.add(target, tie);
         Some(())
     }
 
-    /// Removes such a pair, if the source has it.
-    #[inline]
-    pub(crate) fn drop_link(&mut self, source: Entity, by: InfoIdx, target: Entity) -> Option<()> {
-        self.locate(source).and(self.locate(target))?;
+    /// Removes such a pair, if it is the source's only one.
+    #[inline(always)]
+    pub(crate) fn drop_only_link(
+        &mut self,
+        source: Entity,
+        by: InfoIdx,
+        target: Entity,
+    ) -> Option<()> {
+        self.simulated().locate(source)?;
+        self.simulated().locate(target)?;
         let info = &mut self.infos[by.0 as usize];
-        if let Some(side) = &mut info.sides[info.range_for(source)]
-            && let Some(link) = side.links.find(source.index(), target.index())
-        {
-            side.links.remove(link, &mut Fate::Dropped(&mut self.caught));
-            (info.version, self.version) = (info.version + 1, self.version + 1);
+        (self.ties.of_simulated_index(target.index()) & Ties::INFO == 0).then_some(())?;
+        info.sides[0].as_mut()?.links.remove_only(source.index(), target.index())?;
+        (info.version, self.version) = (info.version + 1, self.version + 1);
+        Some(())
+    }
+
+    /// Adds any such pair, in place of any other if the relationship is exclusive.
+    pub(crate) fn put_link(&mut self, source: Entity, by: InfoIdx, target: Entity) -> Option<()> {
+        self.locate(source).and(self.locate(target))?;
+        if self.owned(source, Place::Link(by, target)).is_none() {
+            let old = self.target(source, by).filter(|_| self.info(by).has(Traits::EXCLUSIVE));
+            old.into_iter().for_each(|old| self.detach(source, Place::Link(by, old), None));
+            self.link(source, by, target);
         }
         Some(())
     }
@@ -262,13 +278,12 @@ impl Store {
     /// # Safety
     /// The tables' ids differ by that one. If the row loses a value, it is gone. If it gains one, the
     /// caller initialises that.
-    #[inline(always)]
-    pub(super) unsafe fn shift_row(
+    #[inline]
+    pub(super) unsafe fn shift_row<const GAINS: bool>(
         &mut self,
         entity: Entity,
-        (from, to): (Location, super::TableIdx),
-        gained: Option<usize>,
-        lost: Option<usize>,
+        from: Location,
+        Edge { to, column }: Edge,
     ) -> usize {
         if self.table(from.table).is(TableFlags::TRACKED) {
             self.move_marks(entity, from, Some(to));
@@ -279,23 +294,27 @@ impl Store {
         let moved = *old.entities.last().expect("the entity has a row");
         old.entities.swap_remove(row);
         let last = old.entities.len();
-        let (gained, lost) = (gained.unwrap_or(usize::MAX), lost.unwrap_or(usize::MAX));
-        // SAFETY: both tables order their columns alike, so each pair has one type. There is room, and the
-        // last row is no longer counted, so its values can move.
-        unsafe {
-            for (at, (_, column)) in old.columns.iter().enumerate() {
-                if at == lost {
-                    column.copy_in(row, column.cell(last));
-                    continue;
-                }
-                let twin = at + usize::from(at >= gained) - usize::from(at > lost);
-                column.shift(row, last, &new.columns.get_unchecked(twin).1, new_row);
-            }
-            new.push(entity);
-        }
         (old.version, self.version) = (old.version + 1, self.version + 1);
         self.records.relocate(moved, from);
         self.records.relocate(entity, Location { table: to, row: new_row as u32 });
+        // SAFETY: both tables order their columns alike, so each pair has one type. There is room, and the
+        // last row is no longer counted, so its values can move.
+        unsafe {
+            new.push(entity);
+            let odd = column.map_or(std::ptr::null(), |it| old.columns.as_ptr().add(it as usize));
+            let mut twin = new.columns.as_ptr();
+            for entry @ (_, column) in &old.columns {
+                if std::ptr::eq(entry, odd) {
+                    if !GAINS {
+                        column.copy_in(row, column.cell(last));
+                        continue;
+                    }
+                    twin = twin.add(1);
+                }
+                column.shift(row, last, &(*twin).1, new_row);
+                twin = twin.add(1);
+            }
+        }
         new_row
     }
 }

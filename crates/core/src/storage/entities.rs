@@ -13,12 +13,13 @@ pub(crate) struct Location {
 
 #[derive(Clone, Copy)]
 pub(super) struct Record {
-    generation: u32,
+    pub(super) generation: u32,
     pub(super) at: Location,
 }
 
 /// No handle has this generation, so one comparison tells whether a handle is alive.
-const VACANT: Record = Record { generation: u32::MAX, at: Location { table: TableIdx(0), row: 0 } };
+pub(super) const VACANT: Record =
+    Record { generation: u32::MAX, at: Location { table: TableIdx(0), row: 0 } };
 
 /// The record of each index: the simulation's, then the local ones.
 #[derive(Default)]
@@ -63,12 +64,6 @@ impl Records {
     pub(crate) fn locate(&self, entity: Entity) -> Option<Location> {
         let record = item(&self.0, entity.index())?;
         (record.generation == entity.generation()).then_some(record.at)
-    }
-
-    /// Whether it is alive, and not local.
-    #[inline(always)]
-    pub(super) fn is_simulated(&self, entity: Entity) -> bool {
-        Simulated(&self.0[0]).locate(entity).is_some()
     }
 
     /// The live entity with this index, or the null entity.
@@ -134,7 +129,7 @@ impl Records {
 /// For each entity, a bit for each group of stores beside the tables that may mention it. Deleting
 /// or listing an entity looks only in those. A bit too many costs time, and changes no answer.
 #[derive(Default)]
-pub(crate) struct Ties([Vec<u32>; 2]);
+pub(crate) struct Ties(pub(super) [Vec<u32>; 2]);
 
 impl Ties {
     /// It has a name or an alias.
@@ -157,6 +152,11 @@ impl Ties {
         item(&self.0, entity.index()).copied().unwrap_or(0)
     }
 
+    #[inline(always)]
+    pub(super) fn of_simulated_index(&self, index: u32) -> u32 {
+        self.0[0].get(index as usize).copied().unwrap_or(0)
+    }
+
     #[inline]
     pub(super) fn add(&mut self, entity: Entity, bits: u32) {
         match item_mut(&mut self.0, entity.index()) {
@@ -165,14 +165,13 @@ impl Ties {
         }
     }
 
-    /// [`Ties::add`], for simulated entities whose indices are below `end`.
+    /// Those of the simulated entities whose indices are below `end`.
     #[inline]
-    pub(super) fn of_simulated(&mut self, end: usize) -> impl FnMut(Entity, u32) {
+    pub(super) fn of_simulated(&mut self, end: usize) -> &mut [u32] {
         if self.0[0].len() < end {
-            self.0[0].resize(end, 0);
+            self.0[0].resize(end.next_multiple_of(256), 0);
         }
-        let all = &mut self.0[0][..];
-        move |entity, bits| all[entity.index() as usize] |= bits
+        &mut self.0[0][..end]
     }
 
     #[cold]
@@ -184,9 +183,7 @@ impl Ties {
 
     #[inline]
     pub(super) fn clear(&mut self, entity: Entity) {
-        if let Some(ties) = item_mut(&mut self.0, entity.index()) {
-            *ties = 0;
-        }
+        item_mut(&mut self.0, entity.index()).map(std::mem::take);
     }
 
     pub(super) fn copy_from(&mut self, other: &Self) {

@@ -2,8 +2,8 @@
 
 use super::column::{Caught, Fate, Held, Incoming, Values};
 use super::types::Type;
-use crate::Result;
 use crate::collections::{Bits, Paged};
+use crate::{Entity, Result};
 
 /// One end of a link.
 #[derive(Clone, Copy, Default)]
@@ -17,18 +17,41 @@ pub(super) enum End {
 pub(super) type LinkIdx = u32;
 const NONE: LinkIdx = 0;
 
-/// A member of two rings: the links of its source, and the links of its target.
+/// A link's neighbours in one of its two rings: the links of its source, and those of its target.
+#[derive(Clone, Copy, Default)]
+struct Seat {
+    next: LinkIdx,
+    previous: LinkIdx,
+}
+
+impl Seat {
+    fn alone(link: LinkIdx) -> Self {
+        Self { next: link, previous: link }
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 struct Link {
     ends: [u32; 2],
-    next: [LinkIdx; 2],
-    previous: [LinkIdx; 2],
+    by_target: Seat,
 }
+
+impl Link {
+    #[inline(always)]
+    fn free(next: LinkIdx) -> Self {
+        Self { ends: [0; 2], by_target: Seat { next, previous: NONE } }
+    }
+}
+
+/// How many free links are made at once, at most.
+const MAX_GROWTH: u32 = 256;
 
 #[derive(Default)]
 pub(super) struct Links {
     pool: Vec<Link>,
-    /// The latest freed link, whose `next[0]` is the one before.
+    /// Each link's seat by its source. Those beyond its end are alone, as most always are.
+    by_source: Vec<Seat>,
+    /// The latest freed link, whose `next` is the one before.
     free: LinkIdx,
     len: usize,
     /// The oldest link of each source, and of each target.
@@ -37,6 +60,52 @@ pub(super) struct Links {
     values: Vec<Option<Values>>,
     /// The links that are switched off.
     pub(super) off: Bits,
+}
+
+/// What holds a link's seat in one of its rings.
+trait Seated {
+    fn seat(&mut self) -> &mut Seat;
+}
+
+impl Seated for Seat {
+    #[inline(always)]
+    fn seat(&mut self) -> &mut Seat {
+        self
+    }
+}
+
+impl Seated for Link {
+    #[inline(always)]
+    fn seat(&mut self) -> &mut Seat {
+        &mut self.by_target
+    }
+}
+
+/// Makes a link that is alone the last of a ring.
+#[inline(always)]
+fn enter(seats: &mut [impl Seated], head: &mut LinkIdx, link: LinkIdx) {
+    let next = *head;
+    if next == NONE {
+        return *head = link;
+    }
+    let previous = std::mem::replace(&mut seats[next as usize].seat().previous, link);
+    seats[previous as usize].seat().next = link;
+    *seats[link as usize].seat() = Seat { next, previous };
+}
+
+/// Takes a link out of its ring, and leaves it alone.
+#[inline(always)]
+fn leave(seats: &mut [impl Seated], head: &mut LinkIdx, link: LinkIdx) {
+    let Seat { next, previous } = *seats[link as usize].seat();
+    if next == link {
+        return *head = NONE;
+    }
+    *seats[link as usize].seat() = Seat::alone(link);
+    seats[next as usize].seat().previous = previous;
+    seats[previous as usize].seat().next = next;
+    if *head == link {
+        *head = next;
+    }
 }
 
 impl Links {
@@ -59,19 +128,14 @@ impl Links {
         self.heads[End::Target as usize].iter().map(|(target, _)| target)
     }
 
-    /// Moves a link to the end of one of its rings.
-    pub(super) fn make_last(&mut self, link: LinkIdx, end: End) {
-        let (end, Link { ends, next, previous }) = (end as usize, self.pool[link as usize]);
-        let head = self.heads[end].get_mut(ends[end]);
-        if *head == link {
-            return *head = next[end];
+    /// Makes a link the newest of its source's.
+    pub(super) fn make_last(&mut self, link: LinkIdx) {
+        let source = self.end(link, End::Source);
+        let head = self.heads[End::Source as usize].get_mut(source);
+        if (link as usize) < self.by_source.len() {
+            leave(&mut self.by_source, head, link);
+            enter(&mut self.by_source, head, link);
         }
-        self.pool[next[end] as usize].previous[end] = previous[end];
-        self.pool[previous[end] as usize].next[end] = next[end];
-        let last = std::mem::replace(&mut self.pool[*head as usize].previous[end], link);
-        self.pool[last as usize].next[end] = link;
-        let moved = &mut self.pool[link as usize];
-        (moved.next[end], moved.previous[end]) = (*head, last);
     }
 
     /// The oldest link that has this entity at that end.
@@ -84,13 +148,28 @@ impl Links {
     #[inline]
     pub(super) fn ring(&self, end: End, index: u32) -> Ring<'_> {
         let first = self.heads[end as usize].get(index);
-        Ring { pool: &self.pool, end, first, next: first }
+        Ring { pool: &self.pool, by_source: &self.by_source, end, first, next: first }
     }
 
     /// The entities at the other ends of those links.
     #[inline]
     pub(super) fn neighbours(&self, end: End, index: u32) -> Neighbours<'_> {
         Neighbours(self.ring(end, index))
+    }
+
+    /// Appends the sources of a target, oldest link first.
+    #[inline(always)]
+    pub(super) fn list_sources(&self, target: u32, into: &mut Vec<u32>) {
+        let Some(first) = self.first(End::Target, target) else { return };
+        let (pool, mut next) = (&self.pool[..], first);
+        loop {
+            let link = pool[next as usize];
+            into.push(link.ends[End::Source as usize]);
+            next = link.by_target.next;
+            if next == first {
+                return;
+            }
+        }
     }
 
     #[inline]
@@ -122,52 +201,92 @@ impl Links {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn insert(&mut self, source: u32, target: u32) -> LinkIdx {
-        let link = match self.free {
-            NONE => self.pool.len().max(1) as LinkIdx,
-            freed => {
-                self.free = self.pool[freed as usize].next[0];
-                freed
+        self.insert_first(source, target).unwrap_or_else(|| self.insert_any(source, target))
+    }
+
+    /// Gives a source its first link, if both ends are simulated and nothing has to grow. It calls nothing, and so
+    /// leaves its caller the registers.
+    #[inline(always)]
+    pub(super) fn insert_first(&mut self, source: u32, target: u32) -> Option<LinkIdx> {
+        let [mut of_sources, mut of_targets] = self.heads.each_mut().map(Paged::simulated);
+        let (own, link) = (of_sources.get_mut(source).filter(|own| **own == NONE)?, self.free);
+        let (head, pool) = (of_targets.get_mut(target)?, &mut self.pool[..]);
+        let slot = pool.get_mut(link as usize).filter(|_| link != NONE)?;
+        (self.free, self.len, *own) = (slot.by_target.next, self.len + 1, link);
+        *slot = Link { ends: [source, target], by_target: Seat::alone(link) };
+        enter(pool, head, link);
+        Some(link)
+    }
+
+    /// Gives each of several sources its first link, to one target.
+    #[inline]
+    pub(super) fn insert_all(&mut self, sources: &[Entity], target: u32) {
+        let mut left = sources.iter().map(|source| source.index());
+        while let Some(source) = left.next() {
+            let mut last = self.insert(source, target);
+            let (mut of_sources, pool) =
+                (self.heads[End::Source as usize].simulated(), &mut self.pool[..]);
+            let (first, mut free) = (pool[last as usize].by_target.next, self.free);
+            // The free links follow one another already.
+            pool[last as usize].by_target.next = free;
+            while let Some(source) = left.clone().next().filter(|_| free != NONE)
+                && let Some(own) = of_sources.get_mut(source)
+            {
+                let link = &mut pool[free as usize];
+                (link.ends, link.by_target.previous, *own) = ([source, target], last, free);
+                (last, free, self.len) = (free, link.by_target.next, self.len + 1);
+                left.next();
             }
-        };
-        let mut new = Link { ends: [source, target], next: [link; 2], previous: [link; 2] };
-        for end in 0..2 {
-            let head = self.heads[end].get_mut(new.ends[end]);
-            if *head == NONE {
-                *head = link;
-            } else {
-                let last = std::mem::replace(&mut self.pool[*head as usize].previous[end], link);
-                self.pool[last as usize].next[end] = link;
-                (new.next[end], new.previous[end]) = (*head, last);
-            }
+            (pool[last as usize].by_target.next, self.free) = (first, free);
+            pool[first as usize].by_target.previous = last;
         }
-        match self.pool.get_mut(link as usize) {
-            Some(slot) => *slot = new,
-            None if link == 1 => self.pool.extend([Link::default(), new]),
-            None => self.pool.push(new),
+    }
+
+    #[inline(never)]
+    fn insert_any(&mut self, source: u32, target: u32) -> LinkIdx {
+        if self.free == NONE {
+            self.grow();
         }
-        self.len += 1;
+        let (link, slot) = (self.free, &mut self.pool[self.free as usize]);
+        (self.free, self.len) = (slot.by_target.next, self.len + 1);
+        *slot = Link { ends: [source, target], by_target: Seat::alone(link) };
+        let own = self.heads[End::Source as usize].get_mut(source);
+        if *own != NONE {
+            let unseated = self.by_source.len() as LinkIdx..self.pool.len() as LinkIdx;
+            self.by_source.extend(unseated.map(Seat::alone));
+        }
+        enter(&mut self.by_source, own, link);
+        enter(&mut self.pool, self.heads[End::Target as usize].get_mut(target), link);
         link
+    }
+
+    /// Adds some free links, since there is none.
+    fn grow(&mut self) {
+        self.pool.resize(self.pool.len().max(1), Link::default());
+        self.free = self.pool.len() as LinkIdx;
+        let end = self.free + self.free.min(MAX_GROWTH);
+        self.pool.extend((self.free + 1..end).map(Link::free));
+        self.pool.push(Link::free(NONE));
     }
 
     /// Moves a link before another of its target's, or behind all of them.
     pub(super) fn move_before(&mut self, link: LinkIdx, other: Option<LinkIdx>) {
-        const END: usize = End::Target as usize;
-        let Link { ends, next, previous } = self.pool[link as usize];
-        let head = self.heads[END].get_mut(ends[END]);
-        if next[END] == link || other == Some(link) {
+        let target = self.end(link, End::Target);
+        let head = self.heads[End::Target as usize].get_mut(target);
+        if other == Some(link) {
             return;
         }
-        self.pool[next[END] as usize].previous[END] = previous[END];
-        self.pool[previous[END] as usize].next[END] = next[END];
-        let first = if *head == link { next[END] } else { *head };
-        *head = if other == Some(first) { link } else { first };
-        let after = other.unwrap_or(first);
-        let before = std::mem::replace(&mut self.pool[after as usize].previous[END], link);
-        self.pool[before as usize].next[END] = link;
-        let moved = &mut self.pool[link as usize];
-        (moved.next[END], moved.previous[END]) = (after, before);
+        leave(&mut self.pool, head, link);
+        match other {
+            None => enter(&mut self.pool, head, link),
+            Some(mut other) => {
+                // The end of a ring that starts at the other link is just before it.
+                enter(&mut self.pool, &mut other, link);
+                *head = if *head == other { link } else { *head };
+            }
+        }
     }
 
     pub(super) fn give_value(&mut self, link: LinkIdx, ty: &Type, value: impl Incoming) {
@@ -177,37 +296,75 @@ impl Links {
         self.values[link as usize] = Some(values);
     }
 
-    #[inline]
     pub(super) fn remove(&mut self, link: LinkIdx, fate: &mut Fate<'_>) {
-        let Link { ends, next, previous } = self.pool[link as usize];
-        for end in 0..2 {
-            self.pool[next[end] as usize].previous[end] = previous[end];
-            self.pool[previous[end] as usize].next[end] = next[end];
-            let head = self.heads[end].get_mut(ends[end]);
-            if *head == link {
-                *head = if next[end] == link { NONE } else { next[end] };
-            }
+        let ([source, target], [of_sources, of_targets]) =
+            (self.pool[link as usize].ends, &mut self.heads);
+        match of_sources.get_mut(source) {
+            head if link as usize >= self.by_source.len() => *head = NONE,
+            head => leave(&mut self.by_source, head, link),
         }
+        leave(&mut self.pool, of_targets.get_mut(target), link);
         self.release(link, fate);
     }
 
-    /// Removes an entity's one link, and forgets those to it. All links of both rings must go the same way.
-    #[inline]
-    pub(super) fn abandon(&mut self, index: u32, fate: &mut Fate<'_>) {
-        let [link, _] = self.heads.each_mut().map(|it| it.existing_mut(index).map(std::mem::take));
-        link.into_iter().filter(|&link| link != NONE).for_each(|link| self.release(link, fate));
+    /// Whether a link may have a value or be switched off.
+    #[inline(always)]
+    pub(super) fn has_extras(&self) -> bool {
+        !self.off.is_empty() || !self.values.is_empty()
     }
 
-    /// Completes the [abandoning](Links::abandon) of all links to an entity that stays.
-    pub(super) fn forget_sources_of(&mut self, index: u32) {
-        *self.heads[End::Target as usize].get_mut(index) = NONE;
-    }
-
-    #[inline]
-    fn release(&mut self, link: LinkIdx, fate: &mut Fate<'_>) {
-        let freed = &mut self.pool[link as usize];
-        (freed.ends, freed.next[0]) = ([0; 2], std::mem::replace(&mut self.free, link));
+    /// Removes a source's only link if it has this target, both are simulated, and there are no
+    /// [extras](Links::has_extras). Like [`Links::insert_first`], it calls nothing.
+    #[inline(always)]
+    pub(super) fn remove_only(&mut self, source: u32, target: u32) -> Option<()> {
+        (!self.has_extras()).then_some(())?;
+        let [mut of_sources, mut of_targets] = self.heads.each_mut().map(Paged::simulated);
+        let (own, head) = (of_sources.get_mut(source)?, of_targets.get_mut(target)?);
+        let (link, pool) = (*own, &mut self.pool[..]);
+        // The place of no link has the null entity's ends.
+        pool.get(link as usize).filter(|it| it.ends[End::Target as usize] == target)?;
+        self.by_source.get(link as usize).is_none_or(|seat| seat.next == link).then_some(())?;
+        *own = NONE;
+        leave(pool, head, link);
+        pool[link as usize] = Link::free(std::mem::replace(&mut self.free, link));
         self.len -= 1;
+        Some(())
+    }
+
+    /// Removes all links to a simulated target. Each is its source's only one, and there are no
+    /// [extras](Links::has_extras).
+    #[inline]
+    pub(super) fn remove_all_to(&mut self, target: u32) {
+        let [mut of_sources, mut of_targets] = self.heads.each_mut().map(Paged::simulated);
+        let first = of_targets.get_mut(target).map_or(NONE, std::mem::take);
+        let (pool, mut link, mut len) = (&mut self.pool[..], first, self.len);
+        if first == NONE {
+            return;
+        }
+        // The ring, cut open, is the start of the free ones.
+        loop {
+            let Link { ends, by_target } = &mut pool[link as usize];
+            of_sources.get_mut(std::mem::take(ends)[End::Source as usize]).map(std::mem::take);
+            len -= 1;
+            if by_target.next == first {
+                by_target.next = std::mem::replace(&mut self.free, first);
+                return self.len = len;
+            }
+            link = by_target.next;
+        }
+    }
+
+    #[inline(always)]
+    fn release(&mut self, link: LinkIdx, fate: &mut Fate<'_>) {
+        self.pool[link as usize] = Link::free(std::mem::replace(&mut self.free, link));
+        self.len -= 1;
+        if self.has_extras() {
+            self.release_extras(link, fate);
+        }
+    }
+
+    #[inline(never)]
+    fn release_extras(&mut self, link: LinkIdx, fate: &mut Fate<'_>) {
         self.off.remove(link);
         if let Some(mut value) = self.values.get_mut(link as usize).and_then(Option::take) {
             value.swap_remove(0, fate);
@@ -249,6 +406,7 @@ impl Links {
             }
         }
         self.pool.clone_from(&other.pool);
+        self.by_source.clone_from(&other.by_source);
         (self.free, self.len) = (other.free, other.len);
         self.heads.iter_mut().zip(&other.heads).for_each(|(ours, theirs)| ours.copy_from(theirs));
         self.off.copy_from(&other.off);
@@ -263,6 +421,7 @@ impl Links {
 #[derive(Default)]
 pub(super) struct Ring<'a> {
     pool: &'a [Link],
+    by_source: &'a [Seat],
     end: End,
     first: LinkIdx,
     next: LinkIdx,
@@ -274,7 +433,10 @@ impl Iterator for Ring<'_> {
     #[inline]
     fn next(&mut self) -> Option<LinkIdx> {
         let link = Some(self.next).filter(|&link| link != NONE)?;
-        let next = self.pool[link as usize].next[self.end as usize];
+        let next = match self.end {
+            End::Source => self.by_source.get(link as usize).map_or(link, |seat| seat.next),
+            End::Target => self.pool[link as usize].by_target.next,
+        };
         self.next = if next == self.first { NONE } else { next };
         Some(link)
     }

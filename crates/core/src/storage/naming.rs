@@ -41,6 +41,12 @@ impl Store {
         }
     }
 
+    pub(super) fn forget_names(&mut self, entity: Entity) {
+        let range = usize::from(entity.is_local());
+        self.names[range].remove(entity.index());
+        self.aliases[range].remove(entity.index());
+    }
+
     pub(crate) fn aliased(&self, alias: &str) -> Option<Entity> {
         Some(self.at_index(self.aliases.iter().find_map(|aliases| aliases.find(0, alias))?))
     }

@@ -43,23 +43,49 @@ impl Side {
         *self.slots.get_mut(index) = self.owners.len() as u32;
     }
 
-    /// Adds values for as long as their entities are `accepted` and have none. Returns the first that is left.
+    /// Adds values for as long as their entities are `accepted`, which are simulated, and have none. Returns the
+    /// first that is left, which may also be one that needs a new page.
     #[inline]
-    pub(super) fn insert_values<C: 'static>(
+    pub(super) fn insert_all<C: 'static>(
         &mut self,
-        ty: &Type,
+        ty: Option<&Type>,
         values: &mut impl Iterator<Item = (Entity, C)>,
         mut accept: impl FnMut(Entity) -> bool,
     ) -> Option<(Entity, C)> {
+        let Some(ty) = ty else {
+            let mut tagged = self.tagged.simulated();
+            return values
+                .find(|&(entity, _)| !(accept(entity) && tagged.set(entity.index(), true)));
+        };
         let stored = self.values.get_or_insert_with(|| Values::new(ty.clone()));
+        let mut slots = self.slots.simulated();
         for (entity, value) in values {
-            let slot = accept(entity).then(|| self.slots.get_mut(entity.index()));
+            let slot = accept(entity).then(|| slots.get_mut(entity.index())).flatten();
             let Some(slot @ 0) = slot else { return Some((entity, value)) };
             stored.push(Typed(value));
             self.owners.push(entity.index());
             *slot = self.owners.len() as u32;
         }
         None
+    }
+
+    /// Takes the id from simulated entities, and returns how many there were. None of its holders is local or has
+    /// switched it off, and its values need no drop.
+    #[inline]
+    pub(super) fn remove_all(&mut self, indices: impl Iterator<Item = u32>) -> usize {
+        let Some(values) = &mut self.values else {
+            let mut tagged = self.tagged.simulated();
+            return indices.map(|index| tagged.set(index, false)).count();
+        };
+        let mut slots = self.slots.simulated();
+        let remove = |index| {
+            let slot = slots.get_mut(index).map(std::mem::take)?.checked_sub(1)?;
+            values.swap_forget(slot as usize);
+            self.owners.swap_remove(slot as usize);
+            *slots.get_mut(*self.owners.get(slot as usize)?)? = slot + 1;
+            Some(())
+        };
+        indices.map(remove).count()
     }
 
     /// Returns whether the entity held it.

@@ -9,7 +9,7 @@ use std::any::TypeId;
 use std::sync::Arc;
 
 /// A table's place in its world. It depends on history, so it never decides an order.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub(crate) struct TableIdx(pub(crate) u32);
 
 bitflags::bitflags! {
@@ -31,12 +31,22 @@ bitflags::bitflags! {
         const UNCLONABLE = 1 << 7;
         /// Its entities have the tag `Local`.
         const MARKED_LOCAL = 1 << 8;
+        /// One of its types needs a drop.
+        const DROPS = 1 << 9;
         /// Someone tracks the changes of one of its ids.
         const TRACKED = 1 << 15;
     }
 }
 
 const NO_COLUMN: u32 = u32::MAX;
+
+/// The way from one table to another.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Edge {
+    pub(super) to: TableIdx,
+    /// The column that only one of them has, if they differ in one component.
+    pub(super) column: Option<u32>,
+}
 
 /// The columns of Rust types' components, placed by the types' hashes. It has only the first few, so it is
 /// never full.
@@ -64,13 +74,13 @@ pub(crate) struct Table {
     pub(super) capacity: usize,
     /// In the order of `infos`.
     pub(super) columns: Box<[(InfoIdx, Column)]>,
-    column_of: SmallMap,
+    column_of: SmallMap<u32>,
     by_type: ByType,
     /// Raised whenever rows come, go or move in memory.
     pub(super) version: u64,
     pub(super) flags: TableFlags,
     /// Tables that adding or removing one id, or copying a row, leads to.
-    pub(super) edges: SmallMap,
+    pub(super) edges: SmallMap<Edge>,
     /// In canonical order, as are `ids`.
     pub(super) infos: Box<[InfoIdx]>,
     pub(super) ids: Arc<[Id]>,
@@ -121,6 +131,11 @@ impl Table {
     #[inline]
     pub(crate) fn is(&self, any_of: TableFlags) -> bool {
         self.flags.intersects(any_of)
+    }
+
+    #[inline]
+    pub(crate) fn flags(&self) -> TableFlags {
+        self.flags
     }
 
     /// Simulated tables come first, so that local ones never shift them.
@@ -224,6 +239,20 @@ impl Table {
             unsafe { column.copy_in(row, column.cell(last)) };
         }
         moved.filter(|_| row != last)
+    }
+
+    /// [`Table::swap_remove`], for values that need no drop.
+    #[inline(always)]
+    pub(super) fn swap_forget(&mut self, row: usize) -> Option<Entity> {
+        let last = self.entities.len().checked_sub(1)?;
+        let moved = self.entities.pop().filter(|_| row < last);
+        self.version += 1;
+        self.entities[row] = moved?;
+        for (_, column) in &self.columns {
+            // SAFETY: the last row is no longer counted, so its value can move to one that is.
+            unsafe { column.copy_in(row, column.cell(last)) };
+        }
+        moved
     }
 
     pub(super) fn clear(&mut self, caught: &mut Caught) {

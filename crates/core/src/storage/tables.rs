@@ -1,11 +1,13 @@
 //! Finding, making and collecting tables.
 
+use super::table::Edge;
 use super::{InfoIdx, Store, Table, TableFlags, TableIdx, Traits};
 use crate::{Id, builtin};
 use twox_hash::XxHash3_64;
 
 /// Edges from here up lead to the tables of copies; those below belong to infos.
 const COPY_EDGES: u32 = u32::MAX - 8;
+const OVERRIDE_EDGE: u32 = COPY_EDGES + 4;
 
 impl TableIdx {
     /// The table of entities without table-stored ids.
@@ -37,14 +39,39 @@ impl Store {
     }
 
     /// The table that has `info` if `from` lacks it, and the other way round.
-    #[inline]
-    pub(super) fn neighbour(&mut self, from: TableIdx, info: InfoIdx) -> TableIdx {
-        self.follow(from, info.0, |store| {
+    #[inline(always)]
+    pub(super) fn neighbour(&mut self, from: TableIdx, info: InfoIdx) -> Edge {
+        self.follow(from, info.0, move |store| {
             let table = store.table(from);
             let mut infos: Vec<_> = table.infos.iter().copied().filter(|&i| i != info).collect();
             infos.extend((!table.has(info)).then_some(info));
-            store.find_or_make_table(table.is(TableFlags::LOCAL), infos)
+            let to = store.find_or_make_table(table.is(TableFlags::LOCAL), infos);
+            let column = [from, to].into_iter().find_map(|it| store.table(it).column_index(info));
+            Edge { to, column }
         })
+    }
+
+    /// The table of the ids that an instance copies from a prefab's own row. None unless each is a component or
+    /// tag that is copied as mere bytes.
+    #[inline]
+    pub(super) fn table_of_overrides(&mut self, from: TableIdx) -> Option<TableIdx> {
+        let edge = self.follow(from, OVERRIDE_EDGE, move |store| {
+            let is_copied = |&info: &InfoIdx| {
+                let info = store.info(info);
+                info.id.is_auto_override() || !info.has(Traits::INHERIT | Traits::DONT_INHERIT)
+            };
+            let is_plain = |&info: &InfoIdx| {
+                (store.is_copied_by_row(info) && !store.id_of(info).is_pair())
+                    && store.info(info).data().is_none_or(|ty| ty.is_copy())
+            };
+            let infos: Vec<_> = store.table(from).infos.iter().copied().filter(is_copied).collect();
+            let is_plain = infos.iter().all(is_plain);
+            Edge {
+                to: if is_plain { store.find_or_make_table(false, infos) } else { from },
+                column: None,
+            }
+        });
+        Some(edge.to).filter(|&to| to != from)
     }
 
     /// The table of an instance's copy of a prefab's child.
@@ -55,14 +82,19 @@ impl Store {
         local: bool,
         prefab: bool,
     ) -> TableIdx {
-        self.follow(from, COPY_EDGES + u32::from(local) + 2 * u32::from(prefab), |store| {
-            let prefab = prefab.then(|| store.ensure_info(builtin::PREFAB));
-            let mark = local.then(|| store.ensure_info(builtin::LOCAL));
-            let infos = store.table(from).infos.iter().copied();
-            let infos = infos.filter(|&info| store.is_copied_by_row(info));
-            let infos = infos.chain(prefab).chain(mark).collect();
-            store.find_or_make_table(local, infos)
-        })
+        let edge = self.follow(
+            from,
+            COPY_EDGES + u32::from(local) + 2 * u32::from(prefab),
+            move |store| {
+                let prefab = prefab.then(|| store.ensure_info(builtin::PREFAB));
+                let mark = local.then(|| store.ensure_info(builtin::LOCAL));
+                let infos = store.table(from).infos.iter().copied();
+                let infos = infos.filter(|&info| store.is_copied_by_row(info));
+                let infos = infos.chain(prefab).chain(mark).collect();
+                Edge { to: store.find_or_make_table(local, infos), column: None }
+            },
+        );
+        edge.to
     }
 
     /// Whether [`Store::spawn_copies`] copies this table-stored id.
@@ -75,30 +107,20 @@ impl Store {
             && (is_base || !info.has(special | Traits::FOLLOW_COPY))
     }
 
-    #[inline]
-    fn follow(
-        &mut self,
-        from: TableIdx,
-        edge: u32,
-        find: impl FnOnce(&mut Self) -> TableIdx,
-    ) -> TableIdx {
-        match self.table(from).edges.get(edge).map(TableIdx) {
-            Some(to) if !self.table(to).is(TableFlags::RETIRED) => to,
-            _ => self.add_edge(from, edge, find),
+    #[inline(always)]
+    fn follow(&mut self, from: TableIdx, key: u32, find: impl FnOnce(&mut Self) -> Edge) -> Edge {
+        match self.table(from).edges.get(key) {
+            Some(edge) if !self.table(edge.to).is(TableFlags::RETIRED) => edge,
+            _ => self.add_edge(from, key, find),
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn add_edge(
-        &mut self,
-        from: TableIdx,
-        edge: u32,
-        find: impl FnOnce(&mut Self) -> TableIdx,
-    ) -> TableIdx {
-        let to = find(self);
-        self.tables[from.0 as usize].edges.insert(edge, to.0);
-        to
+    fn add_edge(&mut self, from: TableIdx, key: u32, find: impl FnOnce(&mut Self) -> Edge) -> Edge {
+        let edge = find(self);
+        self.tables[from.0 as usize].edges.insert(key, edge);
+        edge
     }
 
     /// The table that has all of `from`'s ids, and these others.
@@ -172,6 +194,7 @@ impl Store {
         flags.set(TableFlags::HAS_BASE, id.is_pair() && id.first() == builtin::IS_A);
         flags.set(TableFlags::LISTENED, !self.listened_for_halves(id).is_empty());
         flags.set(TableFlags::COPIED_IN_PART, !never_copied && !self.is_copied_by_row(at));
+        flags.set(TableFlags::DROPS, info.data().is_some_and(|ty| ty.needs_drop()));
         flags.set(TableFlags::TRACKED, info.is_tracked());
         flags.set(TableFlags::UNCLONABLE, info.data().is_some_and(|ty| !ty.has_clone()));
         flags

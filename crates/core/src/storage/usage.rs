@@ -4,7 +4,7 @@ use super::entities::Record;
 use super::{Info, Store, Table, TableIdx};
 use crate::{Entity, Id};
 
-/// A link has two ends, and two neighbours at each.
+/// A link has two ends, each with its oldest link, and two neighbours.
 const LINK_BYTES: usize = 6 * size_of::<u32>();
 /// A side-stored value has an owner, and the owner a slot.
 const SLOT_BYTES: usize = 2 * size_of::<u32>();

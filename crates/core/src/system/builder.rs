@@ -266,7 +266,13 @@ impl SystemBuilder<'_> {
         let birth = schedule.about(entity).map_or(schedule.births, |old| old.birth);
         let (phase, runs_while_paused) = (self.phase, self.runs_while_paused);
         let about = Box::new(About { phase, birth, kind, terms: needs.terms, runs_while_paused });
-        let system = System { runner: Some(runner), entity, is_free_at: None, own_dt: None, about };
+        let system = System {
+            runner: Some(runner),
+            entity,
+            is_free_at: super::schedule::NEVER,
+            own_dt: None,
+            about,
+        };
         let old = match schedule.slots.get(&entity) {
             Some(&at) => Some(std::mem::replace(&mut schedule.systems[at], system)),
             None => {

@@ -2,6 +2,7 @@
 
 use super::measure::Work;
 use super::order::Stage;
+use super::schedule::NEVER;
 use super::time::Beat;
 use crate::builtin::ON_START;
 use crate::fetch::{self, OnceFn, ReadParam};
@@ -54,7 +55,10 @@ impl World {
         let outer = pass.outer;
         self.inside_pass(Some(outer), |world| {
             while let Some(at) = world.next_due(&mut pass) {
-                world.run_at(at);
+                match world.schedule.systems[at].own_dt.is_none() && pass.picked.is_none() {
+                    true => pass.systems.start = world.run_while_free(at..pass.systems.end),
+                    false => world.run_at(at),
+                }
             }
         });
     }
@@ -85,9 +89,30 @@ impl World {
                 continue;
             };
             let is_picked = pass.picked.as_ref().is_none_or(|picked| picked.get(at) == Some(&true));
-            let is_free = self.schedule.systems[at].is_free_at == Some(self.store.version());
-            if is_picked && (is_free || self.is_due(at)) {
+            if is_picked && (self.is_free(at) || self.is_due(at)) {
                 return Some(at);
+            }
+        }
+    }
+
+    /// Whether a system is known to be on, with no timer or condition to ask.
+    #[inline(always)]
+    fn is_free(&self, at: usize) -> bool {
+        self.schedule.systems[at].is_free_at == self.store.version()
+    }
+
+    /// Runs a system that is due, and those after it that are free. Returns the next.
+    #[inline(never)]
+    fn run_while_free(&mut self, Range { start: mut at, end }: Range<usize>) -> usize {
+        loop {
+            if self.schedule.meter.wants_spans() {
+                self.run_closely(at);
+            } else {
+                self.call_system::<false>(at);
+            }
+            at += 1;
+            if at >= end || !self.is_free(at) {
+                return at;
             }
         }
     }
@@ -142,7 +167,8 @@ impl World {
         let (has_fired, is_active) =
             (self.schedule.timers.take_firing(entity), self.is_active(entity));
         if has_fired.is_none() && !self.has_conditions(entity) {
-            self.schedule.systems[at].is_free_at = is_active.then(|| self.store.version());
+            self.schedule.systems[at].is_free_at =
+                if is_active { self.store.version() } else { NEVER };
             return is_active;
         }
         let is_due = is_active && has_fired != Some(false) && self.conditions_hold(entity);
@@ -164,7 +190,7 @@ impl World {
         let condition = fetch::condition(self, condition)?;
         self.check_alive(system_or_phase)?;
         match self.schedule.slots.get(&system_or_phase) {
-            Some(&at) => self.schedule.systems[at].is_free_at = None,
+            Some(&at) => self.schedule.systems[at].is_free_at = NEVER,
             None if self.phase_position(system_or_phase).is_ok() => {}
             None => return Err(self.is_not(system_or_phase, "a system or a phase")),
         }

@@ -35,13 +35,16 @@ pub enum SystemKind {
     Immediate,
 }
 
+/// A version that no store has.
+pub(super) const NEVER: u64 = u64::MAX;
+
 pub(super) struct System {
     /// None while it runs, and once it is deleted.
     pub(super) runner: Option<Runner>,
     /// Null once it is deleted.
     pub(super) entity: Entity,
     /// A version of the store at which it was on, with no timer or condition to ask.
-    pub(super) is_free_at: Option<u64>,
+    pub(super) is_free_at: u64,
     /// The `dt` that its timer has in store for its next run.
     pub(super) own_dt: Option<f32>,
     pub(super) about: Box<About>,
@@ -163,7 +166,7 @@ impl World {
         schedule.modules.forget(entity);
         let runner = schedule.slots.remove(&entity).and_then(|at| {
             let system = &mut schedule.systems[at];
-            (system.entity, system.is_free_at) = (Entity::NULL, None);
+            (system.entity, system.is_free_at) = (Entity::NULL, NEVER);
             system.runner.take()
         });
         let closures =

@@ -13,9 +13,12 @@ impl World {
         let mut values = values.into_iter();
         // Each value that is set on its own may have consequences, which change the rules.
         loop {
-            let at = self.register::<C>()?.info;
-            let info = self.store.info(at);
-            let is_ruled = info.has(Traits::ENTANGLED | Traits::RESTRICTED) || info.is_tracked();
+            let known = self.register::<C>()?;
+            let (at, info) = (known.info, self.store.info(known.info));
+            // The component's own entity would become a singleton. If that is local, they all pass it on.
+            let is_ruled = info.has(Traits::ENTANGLED | Traits::RESTRICTED)
+                || info.is_tracked()
+                || !known.entity.is_local();
             let next = match (info.has(Traits::SIDE_STORED), info.listened) {
                 _ if is_ruled || std::mem::needs_drop::<C>() || !self.queue.is_empty() => {
                     values.next()
@@ -27,6 +30,7 @@ impl World {
                     self.store.put_all_in_tables(at, &mut values)
                 }
                 (false, Listened::SET) => self.replace_observed(at, &mut values)?,
+                (_, Listened::ADD) => self.add_observed(at, &mut values)?,
                 _ => values.next(),
             };
             let Some((entity, value)) = next else { return Ok(()) };

@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::collections::Bits;
-use crate::storage::{Listened, Store, TableFlags, Ties, Traits};
+use crate::storage::{Listened, Store, Table, TableFlags, Ties, Traits};
 use crate::{AnyId, Entity, Error, ErrorKind, Id, Result};
 
 /// The entities that one deletion takes, found before any of them is touched.
@@ -16,9 +16,6 @@ struct Doomed {
     objections: Vec<(Entity, Id)>,
     /// Whether any id other than `ChildOf` mentions one of the entities.
     is_mentioned: bool,
-    /// False for one subtree of simulated entities that no listener hears, and that have no other ties than
-    /// the hierarchy and their names. Its links can go all at once.
-    needs_care: bool,
 }
 
 impl Doomed {
@@ -51,8 +48,17 @@ impl World {
     /// entity that is not alive does nothing.
     ///
     /// Fails if one of them is permanent, or is a component that others still hold.
-    #[inline]
+    #[inline(always)]
     pub fn despawn(&mut self, entity: Entity) -> Result<()> {
+        if !self.store.drop_plain_entity(entity) {
+            return self.despawn_with_care(entity);
+        }
+        self.allocators[0].release(entity);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn despawn_with_care(&mut self, entity: Entity) -> Result<()> {
         let Some(table) = self.store.table_of(entity) else { return Ok(()) };
         if table.is(TableFlags::LISTENED | TableFlags::LOCAL) || self.store.ties(entity) != 0 {
             return self.despawn_each(&[entity]);
@@ -80,14 +86,11 @@ impl World {
     }
 
     pub(super) fn delete(&mut self, roots: &[Entity]) -> Result<()> {
+        if let &[root] = roots {
+            self.delete_plain_descendants(root);
+        }
         let mut doomed = self.doom(roots)?;
         self.in_one_round(|world| {
-            if let [root, descendants @ ..] = &doomed.entities[..]
-                && !(descendants.is_empty() || doomed.needs_care)
-            {
-                world.store.destroy_descendants(*root, descendants);
-                doomed.entities.drain(1..).rev().for_each(|it| world.allocators[0].release(it));
-            }
             let mut parting = Vec::new();
             for entity in doomed.entities.drain(..).rev() {
                 world.destroy(entity, doomed.is_mentioned, &mut parting);
@@ -97,6 +100,21 @@ impl World {
         self.scratch.doomed = doomed.entities;
         self.store.collect_if_worthwhile();
         Ok(())
+    }
+
+    /// Deletes an entity's descendants all at once, if nothing can refuse or hear of their deletion or its own.
+    fn delete_plain_descendants(&mut self, root: Entity) {
+        let is_plain = |table: &Table| !table.is(TableFlags::LISTENED | TableFlags::LOCAL);
+        if self.store.ties(root) & (Ties::PARENT | Ties::INFO | Ties::STORES) != Ties::PARENT
+            || !self.store.table_of(root).is_some_and(is_plain)
+            || self.store.info(Store::HIERARCHY).listened.contains(Listened::REMOVE)
+        {
+            return;
+        }
+        let tree = &mut self.scratch.subtree;
+        if self.store.list_subtree(root, TableFlags::LISTENED, tree) {
+            self.store.destroy_subtree(tree, &mut self.allocators[0]);
+        }
     }
 
     /// Checks that these entities could be deleted.
@@ -109,17 +127,13 @@ impl World {
         let mut doomed =
             Doomed { entities, set: (roots.len() > 1).then(Bits::default), ..Doomed::default() };
         roots.iter().filter(|&&root| self.is_alive(root)).for_each(|&root| doomed.add(root));
-        let hears_parents = self.store.info(Store::HIERARCHY).listened.contains(Listened::REMOVE);
-        doomed.needs_care = roots.len() > 1 || hears_parents;
         let mut next = 0;
         while let Some(&entity) = doomed.entities.get(next) {
             next += 1;
             let ties = self.store.ties(entity);
             if ties & (Ties::INFO | Ties::STORES) != 0 || entity.is_local() {
                 self.doom_dependents(entity, &mut doomed)?;
-                doomed.needs_care = true;
             }
-            doomed.needs_care |= self.store.is(entity, TableFlags::LISTENED);
             if ties & Ties::PARENT != 0 {
                 self.store.linked_to(entity, Store::HIERARCHY).for_each(|child| doomed.add(child));
             }

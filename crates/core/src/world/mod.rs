@@ -76,6 +76,7 @@ struct Scratch {
     notices: Vec<events::Notice>,
     ids: Vec<(crate::Id, crate::storage::Place)>,
     doomed: Vec<Entity>,
+    subtree: crate::storage::Subtree,
 }
 
 impl World {

@@ -11,13 +11,21 @@ impl World {
     #[inline]
     pub fn remove(&mut self, entity: Entity, id: impl Into<AnyId>) -> Result<()> {
         let id = id.into();
-        let done = self.unruled(id).and_then(|(info, target)| match target {
-            Some(target) => self.store.drop_link(entity, info, target),
-            None => self.store.drop_id(entity, info),
-        });
-        if done.is_some() { self.settled(Ok(())) } else { self.remove_id(entity, id.find(self)) }
+        let id = match self.unruled(id) {
+            Some((info, Some(target))) => match self.store.drop_only_link(entity, info, target) {
+                Some(()) => return Ok(()),
+                None => Id::pair(self.store.id_of(info).first(), target),
+            },
+            Some((info, None)) => match self.store.drop_id(entity, info) {
+                Some(()) => return self.settled(Ok(())),
+                None => self.store.id_of(info),
+            },
+            None => id.find(self),
+        };
+        self.remove_id(entity, id)
     }
 
+    #[inline(never)]
     fn remove_id(&mut self, entity: Entity, id: Id) -> Result<()> {
         self.check_alive(entity)?;
         if is_pattern(id) {

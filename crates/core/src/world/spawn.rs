@@ -122,13 +122,13 @@ impl World {
     /// Spawns an entity with a parent, a name, a base or more ids.
     ///
     /// Fails if the parent or base is dead, the name is taken, or a trait forbids one of the ids.
-    #[inline]
+    #[inline(always)]
     pub fn spawn_with<B: Bundle>(&mut self, how: &Spawn<'_>, bundle: B) -> Result<Entity> {
         self.spawn_as(how, bundle, None)
     }
 
     /// Spawns an entity, under a handle that a command has reserved if there is one.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn spawn_as<B: Bundle>(
         &mut self,
         how: &Spawn<'_>,
@@ -138,23 +138,30 @@ impl World {
         if reserved.is_some_and(Entity::is_local) || !self.needs_no_plan(how) {
             return self.spawn_by_plan(how, bundle, reserved);
         }
+        if let Some(base) = how.base {
+            return self.spawn_instance((how, base), bundle, reserved);
+        }
         let handle = || reserved.unwrap_or_else(|| self.allocators[0].take());
         match self.store.spawn_directly(bundle, handle) {
-            Ok(entity) => {
-                if !how.parent.is_null() {
-                    self.store.link(entity, Store::HIERARCHY, how.parent);
-                }
-                if !how.name.is_empty() {
-                    self.store.set_name(entity, &how.name);
-                }
-                Ok(entity)
-            }
+            Ok(entity) => Ok(self.place_new(entity, how)),
             Err(bundle) => self.spawn_by_plan(how, bundle, reserved),
         }
     }
 
-    /// Whether spawning like this can't be refused, and brings no more ids or events.
-    #[inline]
+    /// Gives a new entity its parent and name.
+    #[inline(always)]
+    fn place_new(&mut self, entity: Entity, how: &Spawn<'_>) -> Entity {
+        if !how.parent.is_null() {
+            self.store.adopt(entity, how.parent);
+        }
+        if !how.name.is_empty() {
+            self.store.set_name(entity, &how.name);
+        }
+        entity
+    }
+
+    /// Whether spawning like this can't be refused, and brings no more ids or events, but for those of the base.
+    #[inline(always)]
     fn needs_no_plan(&self, how: &Spawn<'_>) -> bool {
         let special = TableFlags::PREFAB | TableFlags::MARKED_LOCAL;
         let takes_children = |parent| {
@@ -162,10 +169,34 @@ impl World {
                 && self.store.info(Store::HIERARCHY).listened.is_empty()
                 && !crate::builtin::is_wildcard(parent)
         };
-        (how.range, how.base, how.ids.len()) == (Range::Simulated, None, 0)
-            && how.choice.is_none()
+        (how.range == Range::Simulated && how.ids.is_empty() && how.choice.is_none())
             && (how.parent.is_null() || takes_children(how.parent))
             && (how.name.is_empty() || self.store.child(how.parent, &how.name).is_none())
+    }
+
+    /// Writes the rows of an instance and its children at once, if those are all that its base gives.
+    #[inline(never)]
+    fn spawn_instance<B: Bundle>(
+        &mut self,
+        (how, base): (&Spawn<'_>, Entity),
+        bundle: B,
+        reserved: Option<Entity>,
+    ) -> Result<Entity> {
+        let mould =
+            self.store.mould::<B>(base).filter(|_| self.lists_plain_children(base, how.parent));
+        let Some(mould) = mould else { return self.spawn_by_plan(how, bundle, reserved) };
+        let entity = reserved.unwrap_or_else(|| self.allocators[0].take());
+        self.store.spawn_in_mould(entity, mould, bundle);
+        self.place_new(entity, how);
+        self.store.copy_subtree(&mut self.scratch.subtree, entity, &mut self.allocators[0]);
+        self.settled(Ok(entity))
+    }
+
+    fn lists_plain_children(&mut self, base: Entity, new_parent: Entity) -> bool {
+        let special = TableFlags::COPIED_IN_PART | TableFlags::UNCLONABLE | TableFlags::LISTENED;
+        self.store.info(Store::HIERARCHY).listened.is_empty()
+            && self.store.list_subtree(base, special, &mut self.scratch.subtree)
+            && (new_parent.is_null() || !self.scratch.subtree.contains(new_parent))
     }
 
     #[inline(never)]

@@ -44,22 +44,22 @@ impl World {
     }
 
     /// The info of an id that has no target, or that of a pair's relationship, if giving or taking the id
-    /// is subject to no rule and causes no event. A pair is then a link without a value.
+    /// is subject to no rule and causes no event. A pair is then a link without a value, unless its target is local
+    /// or serves as an id.
     #[inline(always)]
     pub(super) fn unruled(&self, id: AnyId) -> Option<(InfoIdx, Option<Entity>)> {
         let (first, target, is_auto_override) = id.parts();
         let at = first.info(self).filter(|_| !is_auto_override)?;
-        let info = self.store.info(at);
+        let (info, first) = (self.store.info(at), self.store.id_of(at).first());
         let Some(target) = target.map(|target| target.find(self)) else {
             let is_free = !info.has(Traits::ENTANGLED | Traits::RESTRICTED);
-            let is_held = || !builtin::is_wildcard(self.store.id_of(at).first());
-            return (is_free && info.listened.is_empty() && is_held()).then_some((at, None));
+            return (is_free && info.listened.is_empty() && !builtin::is_wildcard(first))
+                .then_some((at, None));
         };
         let rules = Traits::SINGLETON | Traits::TARGET | Traits::ONE_OF | Traits::ACYCLIC;
         let is_free = !info.has(rules | Traits::ENTANGLED | Traits::PARTITION)
             && (info.listened.is_empty() && info.data().is_none())
-            && !builtin::is_builtin(self.store.id_of(at).first())
-            && (!target.is_local() && self.store.ties(target) & Ties::INFO == 0);
+            && !builtin::is_builtin(first);
         is_free.then_some((at, Some(target)))
     }
 
@@ -103,18 +103,31 @@ impl World {
     pub fn add(&mut self, entity: Entity, id: impl Into<AnyId>) -> Result<()> {
         let id = id.into();
         // An entity that holds itself is a singleton.
-        let is_done = match self.unruled(id).filter(|it| self.store.id_of(it.0).first() != entity) {
-            Some((info, Some(target))) => self.store.put_link(entity, info, target).is_some(),
-            Some((info, None)) if self.store.info(info).data().is_none() => {
-                self.store.put_tag(entity, info).is_some()
+        let unruled = self.unruled(id).filter(|it| self.store.id_of(it.0).first() != entity);
+        let done = match unruled {
+            Some((info, Some(target))) => {
+                let done = self.store.put_first_link(entity, info, target);
+                return if done.is_some() { Ok(()) } else { self.add_link(entity, info, target) };
             }
-            _ => false,
+            Some((info, None)) if self.store.info(info).data().is_none() => {
+                self.store.put_tag(entity, info)
+            }
+            _ => None,
         };
-        if is_done {
-            return self.settled(Ok(()));
+        if done.is_some() {
+            return Ok(());
         }
         let id = id.register(self)?;
         self.put_and_settle(entity, id, None)
+    }
+
+    #[inline(never)]
+    fn add_link(&mut self, entity: Entity, by: InfoIdx, target: Entity) -> Result<()> {
+        let is_plain = !target.is_local() && self.store.ties(target) & Ties::INFO == 0;
+        if is_plain && self.store.put_link(entity, by, target).is_some() {
+            return self.settled(Ok(()));
+        }
+        self.put_and_settle(entity, Id::pair(self.store.id_of(by).first(), target), None)
     }
 
     fn put_and_settle(&mut self, entity: Entity, id: Id, value: Option<Value>) -> Result<()> {

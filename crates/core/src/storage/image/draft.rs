@@ -133,7 +133,7 @@ impl Draft {
     pub(crate) fn make_last(&mut self, by: Entity, source: Entity, target: Entity) {
         let Some(Side { links, .. }) = self.sides.get_mut(&Id::of(by)) else { return };
         if let Some(link) = links.find(source.index(), target.index()) {
-            links.make_last(link, End::Source);
+            links.make_last(link);
         }
     }
 
