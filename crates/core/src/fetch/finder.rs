@@ -46,12 +46,19 @@ impl<'w> Finder<'w> {
             }
             let (entry, row) = search::<Q>(*marker, entity)?;
             let view = View { results: &marker.state.results, marker };
-            let item = Q::item(view.cursor::<Q>(entry), row);
-            // Or the compiler merges the ends of both ways, at the cost of the first.
-            std::hint::black_box(());
-            Some(item)
+            Some(item_at::<Q>(view, entry, row))
         }
     }
+}
+
+/// Out of line, or the compiler merges the ends of both ways at the cost of the first.
+///
+/// # Safety
+/// As for [`Finder::item`], and the view has that result.
+#[inline(never)]
+unsafe fn item_at<'a, Q: Fields>(view: View<'_>, entry: usize, row: usize) -> Q::Item<'a> {
+    // SAFETY: the caller's promise.
+    unsafe { Q::item(view.cursor::<Q>(entry), row) }
 }
 
 /// The entry and row of an entity's result, whose writes it marks.

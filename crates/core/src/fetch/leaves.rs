@@ -30,8 +30,11 @@ unsafe fn cell<T>(cursor: Cursor, row: usize) -> *mut T {
     if size_of::<T>() == 0 {
         return std::ptr::dangling_mut();
     }
-    // SAFETY: a field that is not shared is a column, with a value for each row.
-    unsafe { cursor.slot.cell.cast::<T>().add(if cursor.is_shared { 0 } else { row }) }
+    // SAFETY: the slot is set. A field that is not shared is a column, with a value for each row.
+    unsafe {
+        std::hint::assert_unchecked(!cursor.slot.cell.is_null());
+        cursor.slot.cell.cast::<T>().add(if cursor.is_shared { 0 } else { row })
+    }
 }
 
 /// Implements [`Fields`] for a type with one term. The two bodies may rely on a cursor that is this

@@ -214,7 +214,14 @@ impl DepthSorter {
         self.depths.clear();
         self.by_depth.clear();
         self.by_depth.extend(list.iter().map(|&it| (self.depths.of(store, it, by), it)));
-        depth_starts(self.by_depth.iter().map(|it| it.0), order, &mut self.starts);
+        self.starts.clear();
+        self.starts.resize(self.by_depth.iter().map(|it| it.0 as usize + 1).max().unwrap_or(0), 0);
+        self.by_depth.iter().for_each(|it| self.starts[it.0 as usize] += 1);
+        let start = |before: usize, count: &mut usize| before + std::mem::replace(count, before);
+        match order {
+            Order::AncestorsLast => self.starts.iter_mut().rev().fold(0, start),
+            _ => self.starts.iter_mut().fold(0, start),
+        };
         for &(depth, entity) in &self.by_depth {
             list[self.starts[depth as usize]] = entity;
             self.starts[depth as usize] += 1;
@@ -222,18 +229,3 @@ impl DepthSorter {
     }
 }
 
-/// Works out where each depth starts once these are in order, and returns how many they are.
-pub(super) fn depth_starts(
-    depths: impl Iterator<Item = u32> + Clone,
-    order: Order,
-    starts: &mut Vec<usize>,
-) -> usize {
-    starts.clear();
-    starts.resize(depths.clone().max().map_or(0, |deepest| deepest as usize + 1), 0);
-    depths.for_each(|depth| starts[depth as usize] += 1);
-    let start = |before: usize, count: &mut usize| before + std::mem::replace(count, before);
-    match order {
-        Order::AncestorsLast => starts.iter_mut().rev().fold(0, start),
-        _ => starts.iter_mut().fold(0, start),
-    }
-}

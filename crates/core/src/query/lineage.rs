@@ -4,12 +4,11 @@
 //! each where its depth puts it. A game runs such a query over most of its entities, after changes in every frame.
 
 use super::batches::{output_of, recall_further};
-use super::index::depth_starts;
 use super::join::Join;
 use super::plan::{Output, Plan, Step, Subject, THIS};
 use super::planner::{Index, Op, Shared};
 use super::results::{Results, Slot};
-use super::term::Operator;
+use super::term::{Operator, Order};
 use crate::Entity;
 use crate::storage::{Forest, InfoIdx, Location, Parents, Place, Store, Table, TableIdx, Traits};
 
@@ -24,7 +23,6 @@ pub(super) struct Lineage {
     tables: Vec<TableIdx>,
     /// The place of each of their rows among the results.
     places: Vec<u32>,
-    depth_starts: Vec<usize>,
     /// For each operation that asks the parent, the slot of the first row of each table that has its id.
     first_cells: Vec<Vec<Slot>>,
 }
@@ -119,7 +117,8 @@ struct ParentCells<'a> {
     parents: Parents<'a>,
     first_cells: &'a [Slot],
     size: usize,
-    takes_roots: bool,
+    /// The index that stands for no parent, unless that fails the step.
+    root: u32,
 }
 
 impl ParentCells<'_> {
@@ -127,16 +126,15 @@ impl ParentCells<'_> {
     #[inline(never)]
     fn write(self, entities: &[Entity], places: &[u32], field: &mut Field<'_>) -> usize {
         let mut field = Field { slots: field.slots, width: field.width };
-        let write = |(&entity, &place): (&Entity, &u32)| {
-            let Location { table, row } = self.parents.locate(entity)?;
-            let slot = match self.first_cells.get(table.0 as usize) {
-                Some(first) if first.is_set() => first.offset(row as usize * self.size),
-                _ => (self.takes_roots && self.parents.is_root(entity)).then_some(Slot::UNSET)?,
-            };
-            field.write(place, slot);
-            Some(())
-        };
-        entities.iter().zip(places).map_while(write).count()
+        for (done, (&entity, &place)) in entities.iter().zip(places).enumerate() {
+            let Some((parent, Location { table, row })) = self.parents.locate(entity) else { return done };
+            let first = self.first_cells.get(table.0 as usize).copied().unwrap_or(Slot::UNSET);
+            if !first.is_set() && parent != self.root {
+                return done;
+            }
+            field.write(place, first.offset(row as usize * self.size));
+        }
+        entities.len()
     }
 }
 
@@ -175,18 +173,14 @@ impl Lineage {
         true
     }
 
-    /// A counting sort, which keeps the order within each depth.
     fn place_rows(&mut self, store: &Store, plan: &Plan, by: InfoIdx, len: usize) {
-        self.places.clear();
-        let Some(cascade) = &plan.cascade else { return self.places.extend(0..len as u32) };
-        for &table in &self.tables {
-            self.forest.list_depths(store, by, store.table(table).entities(), &mut self.places);
-        }
-        depth_starts(self.places.iter().copied(), cascade.order, &mut self.depth_starts);
-        for place in &mut self.places {
-            let next = &mut self.depth_starts[*place as usize];
-            (*place, *next) = (*next as u32, *next + 1);
-        }
+        self.places.resize(len, 0);
+        let Some(cascade) = &plan.cascade else {
+            return self.places.iter_mut().zip(0..).for_each(|(place, row)| *place = row);
+        };
+        let rows = self.tables.iter().map(|&table| store.table(table).entities());
+        let is_reversed = cascade.order == Order::AncestorsLast;
+        self.forest.order_by_depth((store, by), rows, is_reversed, &mut self.places);
     }
 
     fn list_first_cells(&mut self, store: &Store, plan: &Plan, ops: &[Op]) {
@@ -225,8 +219,8 @@ impl Lineage {
                 continue;
             };
             let (parents, mut row) = (self.forest.parents(store), 0);
-            let cells =
-                ParentCells { parents, first_cells, size, takes_roots: passes(step, false) };
+            let root = if passes(step, false) { 0 } else { u32::MAX };
+            let cells = ParentCells { parents, first_cells, size, root };
             loop {
                 if passes(step, true) {
                     row += cells.write(&chunk.entities[row..], &chunk.places[row..], &mut field);

@@ -222,7 +222,7 @@ impl Store {
     }
 
     /// Gives a simulated source its first pair of a relationship, without a value, if that takes no more than
-    /// storing it. The relationship is not the hierarchy, and keeps its pairs as links.
+    /// storing it. The relationship [links freely](super::Info::links_freely).
     #[inline(always)]
     pub(crate) fn put_first_link(
         &mut self,
@@ -236,11 +236,12 @@ impl Store {
         records.locate(target)?;
         ties.get(from)?;
         let info = &mut self.infos[by.0 as usize];
-        let side = info.sides[0].as_mut().filter(|_| !info.traits.contains(Traits::LOCAL))?;
+        let side = info.sides[0].as_mut()?;
         ties.get(to).filter(|&ties| ties & Ties::INFO == 0)?;
         side.links.insert_first(source.index(), target.index())?;
-        ties[from] |= info.tie;
-        ties[to] |= info.tie;
+        let tie = info.tie;
+        ties[from] |= tie;
+        ties[to] |= tie;
         (info.version, self.version) = (info.version + 1, self.version + 1);
         Some(())
     }

@@ -7,7 +7,7 @@ use crate::Entity;
 /// Listing all targets pays if at least one entity in so many is asked for.
 const MAX_SPARSENESS: usize = 8;
 
-/// It is true of the store until that changes. Both arrays are by simulated index.
+/// It is true of the store until that changes. The first two arrays are by simulated index.
 #[derive(Default)]
 pub(crate) struct Forest {
     /// The store's epoch, the relationship and its version, for which the arrays were filled.
@@ -17,6 +17,9 @@ pub(crate) struct Forest {
     /// One more than the depth of each entity's children, or 0 if that is not known. The roots are those of 0.
     depths: Vec<u32>,
     waiting: Vec<u32>,
+    /// During a sort, one more than the depth of each entity in it, and how many have each such level.
+    levels: Vec<u32>,
+    counts: Vec<u32>,
     local_depths: Depths,
 }
 
@@ -28,10 +31,12 @@ pub(crate) struct Parents<'a> {
 }
 
 impl Parents<'_> {
-    /// Where a live entity's target is, if both are simulated. That of a root is in the bare table.
+    /// The index of a live entity's target and where that is, if both are simulated. That of a root is 0, and in
+    /// the first row of the bare table.
     #[inline(always)]
-    pub(crate) fn locate(self, entity: Entity) -> Option<Location> {
-        Some(self.records.get(*self.indices.get(entity.index() as usize)? as usize)?.at)
+    pub(crate) fn locate(self, entity: Entity) -> Option<(u32, Location)> {
+        let parent = *self.indices.get(entity.index() as usize)?;
+        Some((parent, self.records.get(parent as usize)?.at))
     }
 
     /// Whether it is simulated, and has no target.
@@ -39,16 +44,6 @@ impl Parents<'_> {
     pub(crate) fn is_root(self, entity: Entity) -> bool {
         self.indices.get(entity.index() as usize) == Some(&0)
     }
-}
-
-/// Writes depths until it comes to an entity whose target's is not known. Returns how many.
-#[inline(always)]
-fn known_depths(parents: &[u32], depths: &[u32], of: &[Entity], into: &mut [u32]) -> usize {
-    let write = |(entity, into): (&Entity, &mut u32)| {
-        let known = *depths.get(*parents.get(entity.index() as usize)? as usize)?;
-        known.checked_sub(1).map(|depth| *into = depth)
-    };
-    of.iter().zip(into).map_while(write).count()
 }
 
 impl Forest {
@@ -82,23 +77,50 @@ impl Forest {
         Parents { indices: &self.parents, records: &store.records.0[0] }
     }
 
-    /// Appends [`Depths::of`] each.
-    pub(crate) fn list_depths(
+    /// Writes each entity's place in the order of their [depths](Depths::of). It is a counting sort, which keeps the
+    /// order within each depth.
+    pub(crate) fn order_by_depth<'a>(
         &mut self,
-        store: &Store,
-        by: InfoIdx,
-        of: &[Entity],
-        into: &mut Vec<u32>,
+        (store, by): (&Store, InfoIdx),
+        lists: impl Iterator<Item = &'a [Entity]>,
+        is_reversed: bool,
+        places: &mut [u32],
     ) {
-        let mut done = into.len();
-        into.resize(done + of.len(), 0);
-        let mut left = of;
-        loop {
-            let known = known_depths(&self.parents, &self.depths, left, &mut into[done..]);
-            let Some(entity) = left.get(known) else { return };
-            into[done + known] = self.climb(store, entity.index(), by);
-            (done, left) = (done + known + 1, &left[known + 1..]);
+        self.counts.clear();
+        self.levels.resize(places.len(), 0);
+        let mut done = 0;
+        for mut left in lists {
+            loop {
+                let known = self.rank_known(left, done, &mut places[done..]);
+                done += known;
+                let Some((entity, others)) = left[known..].split_first() else { break };
+                let level = self.climb(store, entity.index(), by) as usize + 1;
+                self.counts.resize(self.counts.len().max(level + 1), 0);
+                (self.levels[done], places[done]) = (level as u32, self.counts[level]);
+                self.counts[level] += 1;
+                (done, left) = (done + 1, others);
+            }
         }
+        let start = |before: u32, count: &mut u32| before + std::mem::replace(count, before);
+        match is_reversed {
+            true => self.counts.iter_mut().rev().fold(0, start),
+            false => self.counts.iter_mut().fold(0, start),
+        };
+        places.iter_mut().zip(&self.levels).for_each(|(place, &it)| *place += self.counts[it as usize]);
+    }
+
+    /// Notes each entity's level, and how many came before it there, for as long as the level is known and not
+    /// the deepest yet. Returns for how many.
+    #[inline(always)]
+    fn rank_known(&mut self, entities: &[Entity], done: usize, ranks: &mut [u32]) -> usize {
+        let (parents, depths, counts) = (&self.parents[..], &self.depths[..], &mut self.counts[..]);
+        let rank = |((entity, rank), level): ((&Entity, &mut u32), &mut u32)| {
+            *level = *depths.get(*parents.get(entity.index() as usize)? as usize)?;
+            let count = counts.get_mut(*level as usize).filter(|_| *level != 0)?;
+            (*rank, *count) = (*count, *count + 1);
+            Some(())
+        };
+        entities.iter().zip(ranks).zip(&mut self.levels[done..]).map_while(rank).count()
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use super::side::Side;
 use super::stamps::Stamp;
 use super::table::TableIdx;
 use super::types::Type;
-use crate::{Entity, Id};
+use crate::{Entity, Id, builtin};
 
 /// An [`Info`]'s place in its world. It depends on history, so it never decides an order.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -76,6 +76,9 @@ bitflags::bitflags! {
 pub(crate) struct Info {
     pub(crate) traits: Traits,
     pub(crate) listened: Listened,
+    /// Its pairs are links without a value, subject to no rule and heard by no one, unless the target brings any
+    /// of that. It follows from the other fields, at each [`Info::settle`].
+    pub(crate) links_freely: bool,
     /// Where the world keeps this entity's hooks and observers, if `listened` is not empty.
     pub(crate) listeners: u32,
     /// The bit of [`Ties`](super::Ties) for its side stores.
@@ -112,6 +115,7 @@ impl Info {
         Self {
             traits: Traits::empty(),
             listened: Listened::empty(),
+            links_freely: false,
             listeners: 0,
             tie,
             version: 0,
@@ -128,6 +132,13 @@ impl Info {
             with: Vec::new(),
             one_of: Entity::NULL,
         }
+    }
+
+    pub(super) fn settle(&mut self) {
+        let rules = Traits::SINGLETON | Traits::TARGET | Traits::ONE_OF | Traits::ACYCLIC;
+        self.links_freely = !self.has(rules | Traits::ENTANGLED | Traits::PARTITION | Traits::LOCAL)
+            && (self.listened.is_empty() && self.data.is_none())
+            && !builtin::is_builtin(self.id.first());
     }
 
     #[inline]

@@ -58,6 +58,7 @@ impl Store {
         self.info_mut(info).traits.set(Traits::LOCAL, is_local);
         self.info_mut(info).readers = self.readers.slots_of(entity);
         self.info_mut(info).listened = self.listened_everywhere;
+        self.info_mut(info).settle();
         *self.info_of.get_mut(entity.index()) = info.0 + 1;
         self.ties.add(entity, Ties::INFO);
         info
@@ -189,6 +190,7 @@ impl Store {
         }
         let (entity, changed) = (info.id.first(), info.traits ^ traits);
         (info.traits, info.with, info.one_of) = (traits, with, of);
+        info.settle();
         for derived in self.info(at).derived.clone() {
             if self.info(derived).id.first() != entity {
                 continue;
@@ -211,6 +213,7 @@ impl Store {
 
     pub(crate) fn add_intrinsic_trait(&mut self, at: InfoIdx, intrinsic: Traits) {
         self.info_mut(at).traits |= intrinsic;
+        self.info_mut(at).settle();
     }
 
     /// Gives a type to an entity whose values, if it had any, are all gone.
@@ -220,6 +223,7 @@ impl Store {
         info.declared = Some(ty);
         if info.data != data {
             info.data = data;
+            info.settle();
             self.retire_storage(at);
             for derived in self.info(at).derived.clone() {
                 if self.info(derived).data() != self.data_of(self.info(derived).id) {
@@ -233,6 +237,7 @@ impl Store {
     pub(crate) fn listen(&mut self, at: InfoIdx, events: Listened, listeners: u32) {
         let info = self.info_mut(at);
         (info.listened, info.listeners) = (events, listeners);
+        info.settle();
         for info in self.info(at).derived.clone().into_iter().chain([at]) {
             for table in self.info(info).tables.clone() {
                 self.tables[table.0 as usize].flags |= TableFlags::LISTENED;

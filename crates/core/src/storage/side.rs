@@ -75,17 +75,17 @@ impl Side {
     pub(super) fn remove_all(&mut self, indices: impl Iterator<Item = u32>) -> usize {
         let Some(values) = &mut self.values else {
             let mut tagged = self.tagged.simulated();
-            return indices.map(|index| tagged.set(index, false)).count();
+            return indices.inspect(|&index| _ = tagged.set(index, false)).count();
         };
         let mut slots = self.slots.simulated();
-        let remove = |index| {
+        let mut remove = |index| {
             let slot = slots.get_mut(index).map(std::mem::take)?.checked_sub(1)?;
             values.swap_forget(slot as usize);
             self.owners.swap_remove(slot as usize);
             *slots.get_mut(*self.owners.get(slot as usize)?)? = slot + 1;
             Some(())
         };
-        indices.map(remove).count()
+        indices.inspect(|&index| _ = remove(index)).count()
     }
 
     /// Returns whether the entity held it.

@@ -2,6 +2,7 @@
 
 use super::World;
 use crate::builtin::is_wildcard;
+use smallvec::SmallVec;
 use crate::storage::types::ValueRef;
 use crate::storage::{Store, TableFlags, Ties, Traits};
 use crate::{AnyId, Component, Entity, Id};
@@ -116,9 +117,10 @@ impl World {
 
     /// The ids that an entity owns. Its name is not among them.
     pub fn ids(&self, entity: Entity) -> Vec<Id> {
-        let mut ids = Vec::new();
-        self.store.list_ids(entity, &mut ids);
-        ids.into_iter().map(|(id, _)| id).collect()
+        let (in_table, mut beside) = (self.store.table_of(entity), SmallVec::<[_; 8]>::new());
+        let Some(in_table) = in_table.map(|table| table.ids()) else { return Vec::new() };
+        self.store.list_side_ids(entity, Ties::HIERARCHY | Ties::STORES, &mut beside);
+        in_table.iter().copied().chain(beside.iter().map(|it| it.0)).collect()
     }
 
     pub(super) fn owned_matches(&self, entity: Entity, pattern: Id) -> Vec<Id> {

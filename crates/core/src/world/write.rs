@@ -56,11 +56,7 @@ impl World {
             return (is_free && info.listened.is_empty() && !builtin::is_wildcard(first))
                 .then_some((at, None));
         };
-        let rules = Traits::SINGLETON | Traits::TARGET | Traits::ONE_OF | Traits::ACYCLIC;
-        let is_free = !info.has(rules | Traits::ENTANGLED | Traits::PARTITION)
-            && (info.listened.is_empty() && info.data().is_none())
-            && !builtin::is_builtin(first);
-        is_free.then_some((at, Some(target)))
+        info.links_freely.then_some((at, Some(target)))
     }
 
     pub(crate) fn set_bundle<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<()> {

@@ -8,6 +8,7 @@ use crate::{Identifier, NAME};
 use foldhash::HashMap;
 use motes_core::{Entity, Error, ErrorKind, Id, Result, Type, Value, World, builtin};
 use std::fmt::Write;
+use std::rc::Rc;
 
 /// What [`entity`] writes. By default that is values and full paths, and nothing else.
 #[derive(Clone, Copy, Debug)]
@@ -116,9 +117,17 @@ struct EntityWriter<'w> {
     out: Output,
     /// Ids as JSON strings, since most entities share theirs.
     labels: HashMap<Id, String>,
-    /// What goes before each member of an id's values.
-    keys: HashMap<Id, Vec<String>>,
+    forms: HashMap<Id, Rc<Form>>,
     ids: Sections,
+}
+
+/// How a component is written.
+struct Form {
+    id: Id,
+    /// Its label and a colon.
+    key: String,
+    /// What goes before each member of its values.
+    member_keys: Vec<String>,
 }
 
 /// An entity's ids, by where they are written.
@@ -128,11 +137,11 @@ struct Sections {
     all: Vec<Id>,
     tags: Vec<Id>,
     pairs: Vec<Id>,
-    components: Vec<Id>,
+    components: Vec<Rc<Form>>,
 }
 
 impl Sections {
-    fn fill(&mut self, world: &World, ids: Vec<Id>) {
+    fn fill(&mut self, writer: &mut EntityWriter<'_>, ids: Vec<Id>) {
         if ids == self.all {
             return;
         }
@@ -145,8 +154,8 @@ impl Sections {
                 continue;
             }
             let untyped = if is_plain_pair { &mut self.pairs } else { &mut self.tags };
-            if id == NAME || world.type_of(id).is_some() {
-                self.components.push(id)
+            if id == NAME || writer.world.type_of(id).is_some() {
+                self.components.push(writer.form(id))
             } else {
                 untyped.push(id)
             }
@@ -158,8 +167,8 @@ impl Sections {
 
 impl<'w> EntityWriter<'w> {
     fn new(world: &'w World, options: EntityOptions) -> Self {
-        let (labels, keys, ids) = Default::default();
-        Self { world, options, out: Output::document(), labels, keys, ids }
+        let (labels, forms, ids) = Default::default();
+        Self { world, options, out: Output::document(), labels, forms, ids }
     }
 
     fn entity(&mut self, entity: Entity, parent: &str) -> Result<()> {
@@ -215,14 +224,26 @@ impl<'w> EntityWriter<'w> {
         }
     }
 
-    fn label(&mut self, id: impl Into<Id>) {
-        let (id, world, full_paths) = (id.into(), self.world, self.options.full_paths);
+    fn quoted(world: &World, id: Id, full_paths: bool) -> String {
         let spell = |entity| match world.name(entity).filter(|_| !full_paths) {
             Some(name) => name.to_owned(),
             None => short_path(world, entity),
         };
-        let quote = || serde_json::Value::from(spell_id(id, spell)).to_string();
-        self.out.raw(self.labels.entry(id).or_insert_with(quote));
+        serde_json::Value::from(spell_id(id, spell)).to_string()
+    }
+
+    fn label(&mut self, id: impl Into<Id>) {
+        let (id, world, full_paths) = (id.into(), self.world, self.options.full_paths);
+        self.out.raw(self.labels.entry(id).or_insert_with(|| Self::quoted(world, id, full_paths)));
+    }
+
+    fn form(&mut self, id: Id) -> Rc<Form> {
+        let form = || {
+            let key = Self::quoted(self.world, id, self.options.full_paths) + ":";
+            let ty = self.world.type_of(id).filter(|_| id != NAME);
+            Rc::new(Form { id, key, member_keys: ty.map(member_keys).unwrap_or_default() })
+        };
+        self.forms.entry(id).or_insert_with(form).clone()
     }
 
     fn label_key(&mut self, id: impl Into<Id>) {
@@ -233,7 +254,7 @@ impl<'w> EntityWriter<'w> {
     /// `tags`, `pairs` and `components`, for ids that `owner` has.
     fn sections(&mut self, owner: Entity, ids: Vec<Id>) -> Result<()> {
         let mut sections = std::mem::take(&mut self.ids);
-        sections.fill(self.world, ids);
+        sections.fill(self, ids);
         if !sections.tags.is_empty() {
             self.out.raw("\"tags\":[");
             sections.tags.iter().for_each(|&tag| self.label(tag));
@@ -249,7 +270,7 @@ impl<'w> EntityWriter<'w> {
         }
         if !sections.components.is_empty() {
             self.out.raw("\"components\":{");
-            sections.components.iter().try_for_each(|&id| self.component(owner, id))?;
+            sections.components.iter().try_for_each(|form| self.component(owner, form))?;
             self.out.close(b'}');
         }
         self.ids = sections;
@@ -268,8 +289,9 @@ impl<'w> EntityWriter<'w> {
         }
     }
 
-    fn component(&mut self, owner: Entity, id: Id) -> Result<()> {
-        self.label_key(id);
+    fn component(&mut self, owner: Entity, form: &Form) -> Result<()> {
+        self.out.raw(&form.key);
+        let id = form.id;
         let name;
         let value = if id == NAME {
             name = crate::get(self.world, owner, id)?;
@@ -278,12 +300,8 @@ impl<'w> EntityWriter<'w> {
             self.world.get_value(owner, id)
         };
         match value.filter(|_| self.options.values) {
-            Some(value) => {
-                match &self.keys.entry(id).or_insert_with(|| member_keys(value.ty()))[..] {
-                    [] => self.out.value(self.world, value, 0),
-                    keys => self.out.members_after(self.world, value, keys),
-                }
-            }
+            Some(value) if form.member_keys.is_empty() => self.out.value(self.world, value, 0),
+            Some(value) => self.out.members_after(self.world, value, &form.member_keys),
             None => {
                 self.out.raw("null");
                 Ok(())
