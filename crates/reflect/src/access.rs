@@ -54,9 +54,12 @@ pub fn set(world: &mut World, entity: Entity, id: impl Into<Id>, value: Value) -
 }
 
 /// The type of an id that is about to be given a value from text.
-pub(crate) fn reflected(ty: Option<Type>, id: impl FnOnce() -> String) -> Result<Type> {
+pub(crate) fn reflected<T: std::borrow::Borrow<Type>>(
+    ty: Option<T>,
+    id: impl FnOnce() -> String,
+) -> Result<T> {
     let problem = match ty {
-        Some(ty) if ty.is_reflected() => return Ok(ty),
+        Some(ty) if ty.borrow().is_reflected() => return Ok(ty),
         Some(_) => "has no reflection; derive `Reflect` for its type",
         None => "is a tag, and has no value",
     };

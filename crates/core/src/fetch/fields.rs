@@ -46,6 +46,9 @@ pub trait Fields: sealed::Sealed {
     const WIDTH: usize;
     #[doc(hidden)]
     const IS_READ_ONLY: bool;
+    /// Whether it has a first slot, which is an address in every result.
+    #[doc(hidden)]
+    const STARTS_SET: bool = false;
 
     #[doc(hidden)]
     fn terms(terms: &mut Vec<Term>);
@@ -160,6 +163,7 @@ macro_rules! tuple_fields {
             type Cursor = ($($field::Cursor,)*);
             const WIDTH: usize = 0 $(+ $field::WIDTH)*;
             const IS_READ_ONLY: bool = true $(&& $field::IS_READ_ONLY)*;
+            const STARTS_SET: bool = matches!([$($field::STARTS_SET,)* false], [true, ..]);
 
             fn terms(terms: &mut Vec<Term>) {
                 $($field::terms(terms);)*

@@ -37,10 +37,12 @@ impl<'w> Finder<'w> {
         unsafe {
             if let Some(at) = self.records.locate(entity)
                 && let start = at.table.0 as usize * (Q::WIDTH + 1)
-                && let Some(&Slot { entities }) = self.by_table.get(start)
-                && !entities.is_null()
+                // Where the item's own address tells that the table has a run, one test serves for both.
+                && let Some(slot) = self.by_table.get(start + usize::from(Q::STARTS_SET))
+                && slot.is_set()
             {
-                let slots = self.by_table.as_ptr().add(start + 1);
+                let entry = self.by_table.as_ptr().add(start);
+                let (entities, slots) = ((*entry).entities, entry.add(1));
                 let source = &mut Source { slots, shared: 0, entities, marker: std::ptr::null() };
                 return Some(Q::item(Q::cursor(source), at.row as usize));
             }

@@ -30,11 +30,8 @@ unsafe fn cell<T>(cursor: Cursor, row: usize) -> *mut T {
     if size_of::<T>() == 0 {
         return std::ptr::dangling_mut();
     }
-    // SAFETY: the slot is set. A field that is not shared is a column, with a value for each row.
-    unsafe {
-        std::hint::assert_unchecked(!cursor.slot.cell.is_null());
-        cursor.slot.cell.cast::<T>().add(if cursor.is_shared { 0 } else { row })
-    }
+    // SAFETY: a field that is not shared is a column, with a value for each row.
+    unsafe { cursor.slot.cell.cast::<T>().add(if cursor.is_shared { 0 } else { row }) }
 }
 
 /// Implements [`Fields`] for a type with one term. The two bodies may rely on a cursor that is this
@@ -43,6 +40,7 @@ macro_rules! single_term {
     (
         impl[$($generics:tt)*] $field:ty = $term:expr;
         $(reads if $is_read_only:expr;)?
+        $(is set if $is_set:expr;)?
         |$cursor:ident, $row:pat_param| -> $item:ty $item_body:block
         |$batch_cursor:ident, $rows:pat_param| -> $batch:ty $batch_body:block
     ) => {
@@ -55,6 +53,7 @@ macro_rules! single_term {
             type Cursor = Cursor;
             const WIDTH: usize = 1;
             const IS_READ_ONLY: bool = false $(|| $is_read_only)?;
+            const STARTS_SET: bool = false $(|| $is_set)?;
 
             fn terms(terms: &mut Vec<Term>) {
                 terms.push($term);
@@ -107,6 +106,7 @@ impl<T> Index<usize> for Slice<'_, T> {
 single_term! {
     impl[T: Component] &T = Self::term();
     reads if true;
+    is set if true;
     |cursor, row| -> &'a T { &*cell(cursor, row) }
     |cursor, rows| -> Slice<'a, T> {
         match cursor.is_shared {
@@ -128,6 +128,7 @@ impl<T: Component> Leaf for &T {
 // What is written is never shared by the rows of a run.
 single_term! {
     impl[T: Component] &mut T = Self::term();
+    is set if true;
     |cursor, row| -> &'a mut T { &mut *cell(Cursor { is_shared: false, ..cursor }, row) }
     |cursor, rows| -> &'a mut [T] {
         std::slice::from_raw_parts_mut(cell(Cursor { is_shared: false, ..cursor }, rows.start), rows.len())

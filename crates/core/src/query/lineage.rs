@@ -127,7 +127,9 @@ impl ParentCells<'_> {
     fn write(self, entities: &[Entity], places: &[u32], field: &mut Field<'_>) -> usize {
         let mut field = Field { slots: field.slots, width: field.width };
         for (done, (&entity, &place)) in entities.iter().zip(places).enumerate() {
-            let Some((parent, Location { table, row })) = self.parents.locate(entity) else { return done };
+            let Some((parent, Location { table, row })) = self.parents.locate(entity) else {
+                return done;
+            };
             let first = self.first_cells.get(table.0 as usize).copied().unwrap_or(Slot::UNSET);
             if !first.is_set() && parent != self.root {
                 return done;

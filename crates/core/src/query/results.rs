@@ -132,7 +132,10 @@ impl Places {
 
     fn note_run(&mut self, run: &Run, slots: &[Slot]) {
         let entry = &mut self.by_table[run.table.0 as usize * (slots.len() + 1)..][..=slots.len()];
-        entry[0] = if run.shared == 0 { Slot { entities: run.entities } } else { Slot::UNSET };
+        if run.shared != 0 {
+            return entry.fill(Slot::UNSET);
+        }
+        entry[0] = Slot { entities: run.entities };
         entry[1..].copy_from_slice(slots);
     }
 }
@@ -225,7 +228,7 @@ impl Results {
         })
     }
 
-    /// For each table, its entities and then the slots of its run. The entities are null if it has no run, or
+    /// For each table, its entities and then the slots of its run. All are unset if it has no run, or
     /// shares a field. This is empty until an entity has been [found](Results::find) in these results.
     #[inline]
     pub(crate) fn by_table(&self) -> &[Slot] {

@@ -3,6 +3,7 @@
 
 use super::column::{Caught, Fate, Typed};
 use super::table::Edge;
+use super::types::Value;
 use super::{InfoIdx, Location, Place, Simulated, Store, TableFlags, Ties, Traits};
 use crate::{Component, Entity};
 
@@ -46,6 +47,15 @@ impl Store {
             self.caught.run(|| drop(old));
         }
         Some(false)
+    }
+
+    /// Gives a live entity a value of a component whose type is known only at run time.
+    pub(crate) fn put_value(&mut self, entity: Entity, at: InfoIdx, value: Value) {
+        let place = self.plain_place(at);
+        match self.owned(entity, place) {
+            Some(_) => self.overwrite(entity, place, value),
+            None => self.attach(entity, place, Some(value)),
+        }
     }
 
     /// A simulated entity's component, if it is in its table and quick to find.

@@ -106,7 +106,10 @@ impl Forest {
             true => self.counts.iter_mut().rev().fold(0, start),
             false => self.counts.iter_mut().fold(0, start),
         };
-        places.iter_mut().zip(&self.levels).for_each(|(place, &it)| *place += self.counts[it as usize]);
+        places
+            .iter_mut()
+            .zip(&self.levels)
+            .for_each(|(place, &it)| *place += self.counts[it as usize]);
     }
 
     /// Notes each entity's level, and how many came before it there, for as long as the level is known and not

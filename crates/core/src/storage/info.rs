@@ -136,7 +136,8 @@ impl Info {
 
     pub(super) fn settle(&mut self) {
         let rules = Traits::SINGLETON | Traits::TARGET | Traits::ONE_OF | Traits::ACYCLIC;
-        self.links_freely = !self.has(rules | Traits::ENTANGLED | Traits::PARTITION | Traits::LOCAL)
+        self.links_freely = !self
+            .has(rules | Traits::ENTANGLED | Traits::PARTITION | Traits::LOCAL)
             && (self.listened.is_empty() && self.data.is_none())
             && !builtin::is_builtin(self.id.first());
     }

@@ -167,22 +167,15 @@ impl Store {
     }
 
     /// Appends the ids that an entity owns in the side stores that these ties stand for.
-    pub(crate) fn list_side_ids(
-        &self,
-        entity: Entity,
-        among: u32,
-        ids: &mut (impl Extend<(Id, Place)> + std::ops::DerefMut<Target = [(Id, Place)]>),
-    ) {
+    pub(crate) fn list_side_ids(&self, entity: Entity, among: u32, ids: &mut Vec<(Id, Place)>) {
         let start = ids.len();
         for at in self.tied_infos(self.ties(entity) & among) {
             let info = self.info(at);
             let Some(side) = info.side_for(entity) else { continue };
-            if side.held(entity.index()).is_some() {
-                ids.extend([(info.id, Place::Side(at))]);
-            }
+            ids.extend(side.held(entity.index()).map(|_| (info.id, Place::Side(at))));
             for link in side.links.ring(End::Source, entity.index()) {
                 let target = self.at_index(side.links.end(link, End::Target));
-                ids.extend([(Id::pair(info.id.first(), target), Place::Link(at, target))]);
+                ids.push((Id::pair(info.id.first(), target), Place::Link(at, target)));
             }
         }
         ids[start..].sort_by_key(|(_, place)| self.info(place.info()).order);

@@ -2,7 +2,6 @@
 
 use super::World;
 use crate::builtin::is_wildcard;
-use smallvec::SmallVec;
 use crate::storage::types::ValueRef;
 use crate::storage::{Store, TableFlags, Ties, Traits};
 use crate::{AnyId, Component, Entity, Id};
@@ -117,10 +116,17 @@ impl World {
 
     /// The ids that an entity owns. Its name is not among them.
     pub fn ids(&self, entity: Entity) -> Vec<Id> {
-        let (in_table, mut beside) = (self.store.table_of(entity), SmallVec::<[_; 8]>::new());
-        let Some(in_table) = in_table.map(|table| table.ids()) else { return Vec::new() };
-        self.store.list_side_ids(entity, Ties::HIERARCHY | Ties::STORES, &mut beside);
-        in_table.iter().copied().chain(beside.iter().map(|it| it.0)).collect()
+        let Some(table) = self.store.table_of(entity) else { return Vec::new() };
+        let (ties, mut ids) = (self.store.ties(entity), Vec::with_capacity(table.ids().len() + 1));
+        ids.extend_from_slice(table.ids());
+        if ties & Ties::STORES != 0 {
+            let mut beside = Vec::new();
+            self.store.list_side_ids(entity, Ties::HIERARCHY | Ties::STORES, &mut beside);
+            ids.extend(beside.into_iter().map(|(id, _)| id));
+        } else if let Some(parent) = self.store.target(entity, Store::HIERARCHY) {
+            ids.push(Id::pair(crate::builtin::CHILD_OF, parent));
+        }
+        ids
     }
 
     pub(super) fn owned_matches(&self, entity: Entity, pattern: Id) -> Vec<Id> {

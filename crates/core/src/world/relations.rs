@@ -21,9 +21,11 @@ impl World {
     /// The entity's children, in the order they were linked, local ones last. Those of the null
     /// entity are the roots, in the order of [`World::entities`].
     pub fn children(&self, entity: Entity) -> impl Iterator<Item = Entity> {
-        let roots = entity.is_null().then(|| self.store.roots()).into_iter().flatten();
-        let parent = Some(entity).filter(|&entity| self.is_alive(entity)).into_iter();
-        parent.flat_map(|parent| self.store.linked_to(parent, Store::HIERARCHY)).chain(roots)
+        // Boxed, since it is large and seldom needed.
+        let mut roots = entity.is_null().then(|| Box::new(self.store.roots()));
+        let parent = if self.is_alive(entity) { entity } else { Entity::NULL };
+        let mut children = self.store.linked_to(parent, Store::HIERARCHY);
+        std::iter::from_fn(move || roots.as_mut().map_or_else(|| children.next(), Iterator::next))
     }
 
     /// The first target of the pairs that the entity owns.

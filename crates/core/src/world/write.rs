@@ -89,7 +89,16 @@ impl World {
     /// Sets a value whose type is known only at run time.
     #[inline]
     pub fn set_value(&mut self, entity: Entity, id: impl Into<AnyId>, value: Value) -> Result<()> {
-        let id = id.into().register(self)?;
+        let id = id.into();
+        if let Some((at, None)) = self.unruled(id)
+            && self.store.info(at).data() == Some(value.ty())
+            && self.store.id_of(at).first() != entity
+            && self.is_alive(entity)
+        {
+            self.store.put_value(entity, at, value);
+            return self.settled(Ok(()));
+        }
+        let id = id.register(self)?;
         self.put_and_settle(entity, id, Some(value))
     }
 

@@ -63,7 +63,7 @@ pub fn entity(world: &World, entity: Entity, options: &EntityOptions) -> Result<
         return Err(Error::new(ErrorKind::Dead, format!("entity {entity} is not alive")));
     }
     let mut writer = EntityWriter::new(world, *options);
-    let parent = world.parent(entity).map(|parent| short_path(world, parent));
+    let parent = world.parent(entity).map(|parent| escaped(&short_path(world, parent)));
     writer.entity(entity, parent.as_deref().unwrap_or_default())?;
     Ok(writer.out.finish())
 }
@@ -79,7 +79,7 @@ pub fn world(world: &World, options: &WorldOptions) -> Result<String> {
     };
     let is_shown = |entity: &Entity| !hidden.contains(entity);
     writer.out.raw("{\"results\":[");
-    // Each entity that is yet to be written, and where its parent's path is in `path`.
+    // Each entity that is yet to be written, and where its parent's escaped path is in `path`.
     let mut pending: Vec<_> =
         world.children(Entity::NULL).filter(is_shown).map(|e| (e, 0..0)).collect();
     pending.reverse();
@@ -106,9 +106,19 @@ fn extend_path(path: &mut String, world: &World, entity: Entity) {
         path.push('.');
     }
     match world.name(entity) {
-        Some(name) => motes_core::path::push_name(path, name),
+        Some(name) => {
+            let mut segment = String::new();
+            motes_core::path::push_name(&mut segment, name);
+            path.push_str(&escaped(&segment));
+        }
         None => _ = write!(path, "{entity}"),
     }
+}
+
+/// What stands between the quotes of a JSON string.
+fn escaped(text: &str) -> String {
+    let quoted = serde_json::Value::from(text).to_string();
+    quoted[1..quoted.len() - 1].to_owned()
 }
 
 struct EntityWriter<'w> {
@@ -171,6 +181,7 @@ impl<'w> EntityWriter<'w> {
         Self { world, options, out: Output::document(), labels, forms, ids }
     }
 
+    /// The parent's path is [escaped].
     fn entity(&mut self, entity: Entity, parent: &str) -> Result<()> {
         self.out.raw("{");
         self.header(entity, parent);
@@ -199,8 +210,9 @@ impl<'w> EntityWriter<'w> {
     fn header(&mut self, entity: Entity, parent: &str) {
         let (world, out) = (self.world, &mut self.out);
         if !parent.is_empty() {
-            out.raw("\"parent\":");
-            out.string(parent);
+            out.raw("\"parent\":\"");
+            out.append(parent);
+            out.append("\"");
         }
         let name: std::borrow::Cow<'_, str> =
             world.name(entity).map_or_else(|| entity.to_string().into(), Into::into);

@@ -77,7 +77,7 @@ impl Output {
         self.bytes.push(b'"');
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn whole(&mut self, number: i64) {
         match u8::try_from(number) {
             Ok(digit @ 0..10) => self.item().push(b'0' + digit),

@@ -79,6 +79,7 @@ impl Output {
         for ((_, part), key) in value.members().zip(keys) {
             self.append(key);
             match part.downcast::<f32>() {
+                Some(&number) if is_whole(number.into()) => self.whole(number as i64),
                 Some(&number) => self.float(part.ty(), number.into()),
                 None => self.value(world, part, 1)?,
             }

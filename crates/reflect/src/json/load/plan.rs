@@ -2,6 +2,7 @@
 
 use super::document::Record;
 use super::nodes::{Node, Nodes, place_of};
+use super::numbers::Numbers;
 use super::types::{Types, path_of};
 use crate::json::read::Rules;
 use crate::names::{parse_id, unknown_entity};
@@ -9,6 +10,7 @@ use crate::{NAME, mirror, within};
 use foldhash::HashMap;
 use motes_core::{Entity, Error, ErrorKind, Id, Kind, Primitive, Result, Type, Value, builtin};
 use serde_json::value::RawValue;
+use std::rc::Rc;
 
 /// Changes to a world. Its entities, also in ids and values, may be stand-ins.
 #[derive(Default)]
@@ -55,15 +57,22 @@ struct Planner<'p> {
     types: Types<'p>,
     /// Components and relationships that are not loaded.
     skipped: Vec<Entity>,
-    /// The id that each key or tag stands for, and its type.
-    keys: HashMap<&'p str, (Id, Option<Type>)>,
+    keys: HashMap<&'p str, Rc<Key>>,
     plan: Plan<'static>,
+}
+
+/// What a key or tag stands for.
+struct Key {
+    id: Id,
+    is_skipped: bool,
+    ty: Option<Type>,
+    numbers: Option<Numbers>,
 }
 
 impl<'p> Planner<'p> {
     fn record(&mut self, record: &'p Record<'_>, entity: Entity) -> Result<()> {
         for tag in &record.tags {
-            let (id, _) = self.key(&tag.0)?;
+            let id = self.key(&tag.0)?.id;
             self.add(entity, id);
         }
         for (relationship, targets) in &record.pairs.0 {
@@ -73,10 +82,10 @@ impl<'p> Planner<'p> {
                 self.add(entity, id);
             }
         }
-        for (key, json) in &record.components.0 {
-            let (id, ty) = self.key(&key.0)?;
-            if id != NAME && !self.skipped.contains(&id.first()) {
-                self.component(entity, id, ty, json).map_err(|error| within(&key.0, &error))?;
+        for (text, json) in &record.components.0 {
+            let key = self.key(&text.0)?;
+            if !key.is_skipped {
+                self.component(entity, &key, json).map_err(|error| within(&text.0, &error))?;
             }
         }
         Ok(())
@@ -88,14 +97,16 @@ impl<'p> Planner<'p> {
             .ok_or_else(|| unknown_entity(path))
     }
 
-    fn key(&mut self, key: &'p str) -> Result<(Id, Option<Type>)> {
+    fn key(&mut self, key: &'p str) -> Result<Rc<Key>> {
         if let Some(known) = self.keys.get(key) {
             return Ok(known.clone());
         }
         let id = parse_id(key, &|path| self.entity(path))?;
         let data = |entity| self.types.of(entity).filter(|ty| !ty.is_tag());
         let ty = data(id.first()).or_else(|| data(id.target()?));
-        Ok(self.keys.entry(key).or_insert((id, ty)).clone())
+        let numbers = ty.as_ref().and_then(Numbers::of);
+        let is_skipped = id == NAME || self.skipped.contains(&id.first());
+        Ok(self.keys.entry(key).or_insert(Rc::new(Key { id, is_skipped, ty, numbers })).clone())
     }
 
     fn add(&mut self, entity: Entity, id: Id) {
@@ -119,30 +130,25 @@ impl<'p> Planner<'p> {
         self.types.of(entity).is_some_and(|ty| ty.base().is_some())
     }
 
-    fn component(
-        &mut self,
-        entity: Entity,
-        id: Id,
-        ty: Option<Type>,
-        json: &RawValue,
-    ) -> Result<()> {
+    fn component(&mut self, entity: Entity, key: &Key, json: &RawValue) -> Result<()> {
+        let (id, ty) = (key.id, key.ty.as_ref());
         let takes_null = |ty: &Type| {
             matches!(ty.kind(), Kind::Primitive(Primitive::String) | Kind::Option { .. })
         };
         let world = self.nodes.world;
         let current = place_of(entity).is_none().then(|| world.get_value(entity, id)).flatten();
         // A value that was not written, or could not be.
-        if json.get() == "null" && !ty.as_ref().is_some_and(takes_null) {
+        if json.get() == "null" && !ty.is_some_and(takes_null) {
             if let Some(ty) = ty.filter(|ty| current.is_none() && !ty.has_default()) {
-                return Value::default_of(&ty).map(drop);
+                return Value::default_of(ty).map(drop);
             }
             self.plan.changes.push(Change { entity, id, value: None });
             return Ok(());
         }
         let ty = crate::access::reflected(ty, || "it".to_owned())?;
-        let mut value = current.map_or_else(|| Value::default_of(&ty), |value| value.to_value())?;
+        let mut value = current.map_or_else(|| Value::default_of(ty), |value| value.to_value())?;
         let rules = Rules { find: &|path| self.nodes.find(path), strict: true, guarded: false };
-        if super::numbers::read(value.as_mut(), json.get()).is_none() {
+        if key.numbers.as_ref().and_then(|it| it.read(value.as_mut(), json.get())).is_none() {
             rules.read(value.as_mut(), json.get()).map_err(without_position)?;
         }
         self.plan.changes.push(Change { entity, id, value: Some(value) });
