@@ -102,7 +102,10 @@ impl Allocator {
     pub(crate) fn take(&mut self) -> Entity {
         match self.main.free.pop() {
             Some(freed) => freed,
-            None if self.main.fresh.len() > 1 => Entity::new(self.take_fresh(1).start, 0),
+            None if self.main.fresh.start + 1 < self.main.fresh.end => {
+                self.main.fresh.start += 1;
+                Entity::new(self.main.fresh.start - 1, 0)
+            }
             None => self.take_last_of_run(),
         }
     }

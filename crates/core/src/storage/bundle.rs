@@ -5,9 +5,13 @@ use super::types::{Component, Value};
 use super::{Allocator, InfoIdx, Location, Store, Table, TableFlags, TableIdx, Traits};
 use crate::{Entity, Error, ErrorKind, Result, World};
 use std::any::TypeId;
+use std::mem::{ManuallyDrop, MaybeUninit};
 
 /// The most rows that a batch makes room for on its iterator's word alone.
 const MAX_TRUSTED_LEN: usize = 1 << 24;
+
+/// The size up to which a value is written word by word.
+const MAX_IN_WORDS: usize = 28;
 
 /// A component, or a tuple of bundles. If a type occurs twice, the later value counts.
 #[diagnostic::on_unimplemented(
@@ -60,7 +64,7 @@ impl<C: Component> Parts for C {
     #[inline]
     unsafe fn write(self, cursor: *mut C, row: usize) {
         // SAFETY: the caller's promise.
-        unsafe { cursor.add(row).write(self) }
+        unsafe { write_in_words(self, cursor.add(row)) }
     }
 
     fn into_values(self, values: &mut Vec<Value>) {
@@ -70,6 +74,30 @@ impl<C: Component> Parts for C {
     #[inline]
     fn set_on(self, world: &mut World, entity: Entity) -> Result<()> {
         world.set_component(entity, self)
+    }
+}
+
+/// [`std::ptr::write`]. The compiler keeps words in registers, where it takes a small struct through the stack.
+///
+/// # Safety
+/// As for that.
+#[inline(always)]
+unsafe fn write_in_words<C>(value: C, to: *mut C) {
+    let size = size_of::<C>();
+    if size > MAX_IN_WORDS || size.is_power_of_two() || !size.is_multiple_of(4) {
+        // SAFETY: the caller's promise.
+        return unsafe { to.write(value) };
+    }
+    let value = ManuallyDrop::new(value);
+    let (from, to) =
+        (std::ptr::from_ref(&value).cast::<MaybeUninit<u64>>(), to.cast::<MaybeUninit<u64>>());
+    // SAFETY: the caller's promise. The words cover the value, and `MaybeUninit` carries padding and pointers.
+    unsafe {
+        (0..size / 8).for_each(|at| to.add(at).write_unaligned(from.add(at).read_unaligned()));
+        if !size.is_multiple_of(8) {
+            let rest = from.add(size / 8).cast::<MaybeUninit<u32>>().read_unaligned();
+            to.add(size / 8).cast::<MaybeUninit<u32>>().write_unaligned(rest);
+        }
     }
 }
 
@@ -198,7 +226,7 @@ impl Store {
     }
 
     /// Spawns a simulated entity if the bundle [can be spawned directly](Store::spawns_directly).
-    #[inline]
+    #[inline(always)]
     pub(crate) fn spawn_directly<B: Bundle>(
         &mut self,
         bundle: B,

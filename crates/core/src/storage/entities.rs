@@ -111,14 +111,8 @@ impl Records {
         let mut beyond = self.0[0].iter().skip(indices.start as usize);
         assert!(beyond.all(|it| it.generation == VACANT.generation), "fresh indices are taken");
         self.0[0].resize(indices.start as usize, VACANT);
-        // Copying a block and then numbering its rows takes fewer stores than writing each record.
-        let block = [Record { generation: 0, at: first }; 64];
-        for start in (0..indices.len()).step_by(block.len()) {
-            let known = self.0[0].len();
-            self.0[0].extend_from_slice(&block[..block.len().min(indices.len() - start)]);
-            let rows = self.0[0][known..].iter_mut().zip(first.row + start as u32..);
-            rows.for_each(|(record, row)| record.at.row = row);
-        }
+        let rows = first.row..first.row + indices.len() as u32;
+        self.0[0].extend(rows.map(|row| Record { generation: 0, at: Location { row, ..first } }));
     }
 
     #[inline]

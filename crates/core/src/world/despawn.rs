@@ -253,7 +253,14 @@ impl World {
         let mut entities: Vec<_> = self.store.entities().collect();
         entities.iter().for_each(|entity| _ = everything.insert(entity.index()));
         self.order_by_hierarchy(&mut entities, &everything);
+        let hears_parents = !self.store.info(Store::HIERARCHY).listened.is_empty();
         for entity in entities.into_iter().rev() {
+            let has_own_end = self.store.is(entity, TableFlags::LISTENED | TableFlags::DROPS);
+            let among = Ties::INFO | Ties::STORES | if hears_parents { Ties::HIERARCHY } else { 0 };
+            if !has_own_end && self.store.ties(entity) & among == 0 {
+                self.bury(entity);
+                continue;
+            }
             let mut ids = Vec::new();
             self.store.list_ids(entity, &mut ids);
             ids.retain(|(id, _)| id.first() != entity || !self.singletons.contains(&entity));

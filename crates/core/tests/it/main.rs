@@ -27,6 +27,7 @@ mod queries;
 mod random;
 mod relationships;
 mod schedule;
+mod shortcuts;
 mod signals;
 mod snapshots;
 mod soundness;
