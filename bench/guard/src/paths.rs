@@ -16,11 +16,11 @@ pub struct Path {
 
 pub const PATHS: &[Path] = &[
     Path { name: "a system's loop", ratio: 0.18, sides: [motes::system, arrays::system] },
-    Path { name: "spawn and despawn", ratio: 6.2, sides: [motes::respawn, arrays::respawn] },
-    Path { name: "get through a query", ratio: 3.4, sides: [motes::look_up, arrays::get] },
+    Path { name: "spawn and despawn", ratio: 4.1, sides: [motes::respawn, arrays::respawn] },
+    Path { name: "get through a query", ratio: 3.0, sides: [motes::look_up, arrays::get] },
     Path { name: "get on the world", ratio: 6.2, sides: [motes::get, arrays::get_both] },
-    Path { name: "add and remove", ratio: 52.0, sides: [motes::toggle, arrays::toggle] },
-    Path { name: "the same, queued", ratio: 62.0, sides: [motes::queue, arrays::toggle] },
+    Path { name: "add and remove", ratio: 55.0, sides: [motes::toggle, arrays::toggle] },
+    Path { name: "the same, queued", ratio: 66.0, sides: [motes::queue, arrays::toggle] },
 ];
 
 #[derive(Component, Clone, Copy)]
