@@ -9,8 +9,8 @@ pub(crate) fn run(options: &Options) -> Result {
     for program in ["ar", "ld", "nm", "objcopy"] {
         tools::need(program, "it comes with GNU binutils")?;
     }
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.current_dir(tools::repository("bindings/c")).args(["build", "--lib"]);
+    let mut cargo = tools::cargo(&tools::repository("bindings/c"));
+    cargo.args(["build", "--lib"]);
     tools::run(cargo.args((!options.is_debug).then_some("--release")))?;
     let target =
         env::var_os("CARGO_TARGET_DIR").map_or_else(|| tools::repository("target"), PathBuf::from);
@@ -29,13 +29,17 @@ pub(crate) fn run(options: &Options) -> Result {
     Ok(())
 }
 
+/// What a shared library exports.
+pub(crate) fn symbols(library: &Path) -> Result<Vec<String>> {
+    let listed = tools::output(Command::new("nm").args(["-D", "--defined-only"]).arg(library))?;
+    Ok(listed.lines().filter_map(|line| Some(line.rsplit(' ').next()?.to_owned())).collect())
+}
+
 /// Makes an archive of one object that exports what the shared library does. Rust's own archive exports all of
 /// its standard library too, which would clash with any other Rust library in a game.
 fn seal(archive: &Path, lib: &Path) -> Result {
-    let mut nm = Command::new("nm");
-    let listed = tools::output(nm.args(["-D", "--defined-only"]).arg(lib.join("libsiecs.so")))?;
-    let symbols: Vec<_> = listed.lines().filter_map(|line| line.rsplit(' ').next()).collect();
-    let each = |flag| symbols.iter().flat_map(move |&symbol| [flag, symbol]);
+    let symbols = symbols(&lib.join("libsiecs.so"))?;
+    let each = |flag| symbols.iter().flat_map(move |symbol| [flag, symbol.as_str()]);
 
     let object = lib.join("siecs.o");
     let mut ld = Command::new("ld");

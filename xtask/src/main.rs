@@ -1,8 +1,11 @@
-//! The builds that need more than cargo: `cargo xtask TASK`. Each task is a file, and a row of [`TASKS`].
+//! The builds and checks that need more than cargo: `cargo xtask TASK`. Each task is a file, and a row of [`TASKS`].
 
 #![forbid(unsafe_code)]
 
 mod c;
+mod compat;
+mod package;
+mod portable;
 mod ruby;
 mod tools;
 mod web;
@@ -34,6 +37,30 @@ const TASKS: &[Task] = &[
         run: ruby::web::run,
     },
     Task { name: "web", operands: "", makes: "the playground, in target/web", run: web::run },
+    Task {
+        name: "features",
+        operands: "",
+        makes: "a check of each feature alone",
+        run: portable::features,
+    },
+    Task {
+        name: "targets",
+        operands: "",
+        makes: "a check of the oldest Rust, wasm and Windows",
+        run: portable::targets,
+    },
+    Task {
+        name: "package",
+        operands: "",
+        makes: "the crates' packages, and a trial of installing them",
+        run: package::run,
+    },
+    Task {
+        name: "compat",
+        operands: "REVISION",
+        makes: "a check of the Rust and C APIs against a commit",
+        run: compat::run,
+    },
 ];
 
 fn main() -> ExitCode {

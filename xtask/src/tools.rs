@@ -58,6 +58,13 @@ pub(crate) fn files_in(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// The cargo that runs this task, in a folder.
+pub(crate) fn cargo(folder: &Path) -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.current_dir(folder);
+    cargo
+}
+
 /// Runs a program to its end.
 pub(crate) fn run(command: &mut Command) -> Result {
     output(command.stdout(Stdio::inherit())).map(drop)
@@ -77,7 +84,8 @@ pub(crate) fn output(command: &mut Command) -> Result<String> {
 /// Fails, with advice, unless a program is installed.
 pub(crate) fn need(program: &str, advice: &str) -> Result {
     let path = env::var_os("PATH").unwrap_or_default();
-    match env::split_paths(&path).any(|folder| folder.join(program).is_file()) {
+    let file = format!("{program}{}", env::consts::EXE_SUFFIX);
+    match env::split_paths(&path).any(|folder| folder.join(&file).is_file()) {
         true => Ok(()),
         false => Err(format!("{program} is not installed; {advice}").into()),
     }
@@ -119,7 +127,7 @@ impl Toolchain {
     /// A command that finds the toolchain's programs first.
     pub(crate) fn command(&self, program: &str) -> Command {
         let mut path = self.0.clone().into_os_string();
-        path.push(":");
+        path.push(if cfg!(windows) { ";" } else { ":" });
         path.push(env::var_os("PATH").unwrap_or_default());
         let mut command = Command::new(program);
         command.env("PATH", path).env_remove("RUSTC").env_remove("CARGO");
