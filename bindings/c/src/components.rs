@@ -230,7 +230,7 @@ fn register(call: Call, state: &State, world: &mut World, desc: &ComponentDesc<'
         for name in
             [Trait::Exclusive, Trait::PairIsTag, Trait::DontInherit].into_iter().chain(cascade)
         {
-            call.ok(world.configure(entity).and_then(|mut it| it.trait_(name)));
+            call.ok(world.configure(entity).and_then(|mut it| it.add_trait(name)));
         }
         call.ok(world.pin(entity));
         all.add_relation(&name, entity, desc.hooks)

@@ -27,6 +27,7 @@ macro_rules! builtins {
     };
 }
 
+// Their places order tables, and so the simulation of a save. A new one goes at the end.
 builtins! {
     /// The parent of all built-in modules.
     FLECS = ROOT."flecs",

@@ -16,6 +16,7 @@ pub mod inspect;
 pub mod path;
 pub mod persist;
 mod query;
+mod sealed;
 mod storage;
 mod system;
 mod tuples;
@@ -41,6 +42,8 @@ pub use query::{
     Field, Index, Key, MAX_SCOPE_DEPTH, MAX_TERMS, MAX_VARIABLES, Match, Matches, Operand, Query,
     QueryBuilder, Removals, Term, var,
 };
+#[doc(hidden)]
+pub use sealed::OnlyWorld;
 pub use storage::Bundle;
 pub use storage::types::{
     __derive, Component, Constant, Kind, Member, Primitive, RangeKind, Reflect, Scalar,

@@ -2,6 +2,7 @@
 //!
 //! `components.rs` has the data, `battle.flecs` sets the scene, and `systems.rs` plays it. All state
 //! is in the world, so a snapshot can rewind the battle, and it is the same on any number of threads.
+//! It serves `motes demo`, and its own API may change in any release.
 
 #![forbid(unsafe_code)]
 

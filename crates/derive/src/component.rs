@@ -44,7 +44,7 @@ pub(crate) fn expand(subject: &Subject) -> Result<TokenStream> {
 
 fn configure(subject: &Subject) -> Option<TokenStream> {
     let (motes, options) = (&subject.motes, &subject.options);
-    let traits = options.traits.iter().map(|name| quote!(trait_(#motes::Trait::#name)));
+    let traits = options.traits.iter().map(|name| quote!(add_trait(#motes::Trait::#name)));
     let requires = options.requires.iter().map(|ty| quote!(require::<#ty>()));
     let adds = options.adds.iter().map(|id| quote!(add(#id)));
     let hooks = options.hooks.iter().map(|(name, hook)| quote!(#name(#hook)));

@@ -5,7 +5,7 @@ use crate::{Entity, Error, ErrorKind, Result, World};
 use std::path::Path;
 
 /// Lets a [`World`] load scripts from disk.
-pub trait LoadScript {
+pub trait LoadScript: motes_core::OnlyWorld {
     /// Runs a file as a managed script, and returns the script's entity. That has the file's name
     /// without its folder, if no other entity does, so saves and digests fit wherever a game is installed.
     ///

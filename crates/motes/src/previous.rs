@@ -8,7 +8,7 @@ use crate::{Component, Entity, On, Result, World, id};
 pub struct Previous<T: Component>(pub T);
 
 /// Lets a game draw between the ticks of its fixed step.
-pub trait KeepPrevious {
+pub trait KeepPrevious: motes_core::OnlyWorld {
     /// Gives each entity with a `T` a [`Previous<T>`], which a new system in `phase` brings up to
     /// date. Call it before making the systems that change `T`, with the first of the fixed phases.
     ///

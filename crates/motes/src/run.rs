@@ -4,7 +4,7 @@ use crate::{Error, ErrorKind, Result, World};
 use std::time::{Duration, Instant};
 
 /// Gives a [`World`] a main loop.
-pub trait Run {
+pub trait Run: motes_core::OnlyWorld {
     /// Runs `fps` frames a second, as a [`Pacer`] spaces them, until the world
     /// [quits](World::quit). A world without a [clock](World::set_clock) gets the system's.
     fn run(&mut self, fps: f32) -> Result<()>;
@@ -42,15 +42,12 @@ pub struct Pacer {
 }
 
 impl Pacer {
-    /// The lowest frame rate.
-    pub const MIN_FPS: f32 = World::MIN_FPS;
-
     /// A pacer whose first frame is due now. Fails unless `fps` is finite and at least
-    /// [`Pacer::MIN_FPS`].
+    /// [`World::MIN_FPS`].
     pub fn new(fps: f32) -> Result<Self> {
-        if !(Self::MIN_FPS..=f32::MAX).contains(&fps) {
+        if !(World::MIN_FPS..=f32::MAX).contains(&fps) {
             let message =
-                format!("a frame rate is finite and at least {}, not {fps}", Self::MIN_FPS);
+                format!("a frame rate is finite and at least {}, not {fps}", World::MIN_FPS);
             return Err(Error::new(ErrorKind::Invalid, message));
         }
         Ok(Self { fps, due: Instant::now() })

@@ -5,7 +5,7 @@ use crate::{Error, ErrorKind, Result, World};
 use std::path::Path;
 
 /// Saving to a file, and loading from one.
-pub trait SaveFiles {
+pub trait SaveFiles: motes_core::OnlyWorld {
     /// Writes [`Saves::save`] to a file: as JSON if its name ends in `.json`, and otherwise binary. After a
     /// failure or a crash, an earlier file is still whole.
     fn save_file(&self, path: impl AsRef<Path>) -> Result<()>;

@@ -6,7 +6,7 @@ use crate::{Result, RootFolder, World};
 use std::net::SocketAddr;
 
 /// Lets a [`World`] answer the Flecs Explorer, `motes shell --connect` and other HTTP clients.
-pub trait Serve {
+pub trait Serve: motes_core::OnlyWorld {
     /// Starts a [server](crate::remote::serve) that lasts as long as the world, and returns its
     /// address. Each [`World::progress`] ends by answering its requests, even in a pause.
     ///

@@ -36,6 +36,7 @@ pub fn get(world: &World, entity: Entity, id: impl Into<Id>) -> Result<Option<Va
 
 /// The value that a partial assignment starts from: what [`get`] finds, or else the default. It
 /// fails for a tag, and for a type without reflection.
+#[doc(hidden)]
 pub fn current_or_default(world: &World, entity: Entity, id: impl Into<Id>) -> Result<Value> {
     let id = id.into();
     let ty = reflected(type_of(world, id), || id_text(world, id))?;

@@ -6,6 +6,7 @@ use motes_core::{Kind, Member, Result, Scalar, Type, Value, ValueMut, ValueRef, 
 /// A value as a changed version of its type. Members, variants and constants are matched by name or
 /// former name, and elements by position; what is new, or does not [`convert`](crate::convert),
 /// gets its default.
+#[doc(hidden)]
 pub fn carry_over(world: &World, value: ValueRef<'_>, to: &Type) -> Result<Value> {
     carried(world, value, to, 0)
 }

@@ -70,6 +70,7 @@ pub(crate) struct Vectors(RefCell<foldhash::HashMap<Type, Type>>);
 
 /// The type `flecs.script.typecache.vector<NAME>`. In a world that has [`import`](crate::import)ed
 /// reflection, it is the same for each call with one element type.
+#[doc(hidden)]
 pub fn vector_of(world: &World, element: &Type) -> Result<Type> {
     let cache = world.state::<Vectors>().map(|vectors| &vectors.0);
     if let Some(known) = cache.and_then(|cache| cache.borrow().get(element).cloned()) {
@@ -89,6 +90,7 @@ pub fn vector_of(world: &World, element: &Type) -> Result<Type> {
 }
 
 /// Whether [`define`] would keep `known` when given `declared`.
+#[doc(hidden)]
 pub fn same_definition(known: &Type, declared: &Type) -> bool {
     difference(known, declared).is_none()
 }

@@ -4,6 +4,7 @@ use motes_core::{Component, Entity, Id, Reflect, Result, Text, Value, World, bui
 
 /// One piece of an entity's documentation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Doc {
     /// A name for people, which need not be unique.
     Name,

@@ -21,6 +21,7 @@ pub fn lookup(world: &World, path: &str) -> Result<Entity> {
 }
 
 /// The same, but the path is first tried below `scope` and then below each of its ancestors.
+#[doc(hidden)]
 pub fn lookup_in(world: &World, scope: Entity, path: &str) -> Result<Entity> {
     let mut scopes = std::iter::successors(Some(scope), |&scope| world.parent(scope));
     scopes.find_map(|scope| world.lookup_from(scope, path)).map_or_else(|| lookup(world, path), Ok)
@@ -58,6 +59,7 @@ fn parse_unflagged(text: &str, find: Find<'_>) -> Result<Id> {
 }
 
 /// An id by its paths: `Position`, `(Likes,game.enemy)` or `auto_override|Size`. None is `#0`.
+#[doc(hidden)]
 pub fn id_text(world: &World, id: impl Into<Id>) -> String {
     spell_id(id.into(), |entity| path(world, entity))
 }

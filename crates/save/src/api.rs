@@ -20,7 +20,7 @@ pub struct Report {
 }
 
 /// Saving, loading and going back. Snapshots and [`World::digest`] are the world's own.
-pub trait Saves {
+pub trait Saves: motes_core::OnlyWorld {
     /// Declares the world, as it is now, to be the level. Later saves record what differs from it.
     fn mark_level(&mut self) -> Result<()>;
 
@@ -202,8 +202,10 @@ fn is_of_level(world: &World, save: &Save) -> Option<bool> {
 
 /// A merge would hide what is impossible in a save. What merely does not suit this game is left to it.
 fn check_possible(world: &mut World, save: &Save) -> Result<()> {
-    let entities =
-        motes_core::persist::Contents { states: Default::default(), ..save.contents.clone() };
+    let entities = motes_core::persist::format::Contents {
+        states: Default::default(),
+        ..save.contents.clone()
+    };
     match world.snapshot_from(&entities, Some(&mut Vec::new())) {
         Err(error) if error.kind() == ErrorKind::Invalid => Err(error),
         _ => Ok(()),

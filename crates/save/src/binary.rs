@@ -2,9 +2,10 @@
 
 use crate::level::Played;
 use crate::{FORMAT_VERSION, Save};
-use motes_core::persist::{
-    Column, Contents, Form, Group, Members, Packed, Plain, Pool, Reader, Schema, Subject, Writer,
-    damaged, definition_handle,
+use motes_core::persist::Plain;
+use motes_core::persist::format::{
+    Column, Contents, Form, Group, Members, Packed, Pool, Reader, Schema, Subject, Writer, damaged,
+    definition_handle,
 };
 use motes_core::{Entity, Error, ErrorKind, Id, Primitive, Result};
 use std::collections::BTreeMap;

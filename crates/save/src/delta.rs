@@ -5,7 +5,8 @@
 
 use crate::binary::{self, Holds, list};
 use foldhash::HashMap;
-use motes_core::persist::{Column, Contents, Group, Packed, Plain, Reader, Writer, damaged};
+use motes_core::persist::Plain;
+use motes_core::persist::format::{Column, Contents, Group, Packed, Reader, Writer, damaged};
 use motes_core::{Error, ErrorKind, Result};
 
 /// Writes a list of which `origins` says where each item is in the base, if anywhere. `write_new` gets

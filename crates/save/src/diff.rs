@@ -4,7 +4,8 @@ use crate::Save;
 use crate::compare::{Aspect, Cell, compare, paired, places};
 use crate::document::{SHOWN_DEPTH, path_of};
 use foldhash::HashMap;
-use motes_core::persist::{Contents, Plain, Subject};
+use motes_core::persist::Plain;
+use motes_core::persist::format::{Contents, Subject};
 use motes_core::{Entity, Id, Result};
 use std::fmt;
 
@@ -236,7 +237,7 @@ pub(crate) fn diff(old: &Contents, new: &Contents) -> Result<Vec<Difference>> {
 /// The first place at which the entities of two groups differ.
 fn order(
     sides: &[Speller<'_>; 2],
-    groups: [Option<&motes_core::persist::Group>; 2],
+    groups: [Option<&motes_core::persist::format::Group>; 2],
 ) -> Option<Difference> {
     let lists = groups.map(|group| group.map_or(&[][..], |group| &group.entities));
     let at =

@@ -3,9 +3,10 @@
 use crate::Save;
 use crate::level::Played;
 use foldhash::{HashMap, HashSet};
-use motes_core::persist::{
-    Column, Contents, Form, Group, Packed, Plain, Pool, Schema, Subject, damaged,
-    definition_handle, map_id,
+use motes_core::persist::Plain;
+use motes_core::persist::format::{
+    Column, Contents, Form, Group, Packed, Pool, Schema, Subject, damaged, definition_handle,
+    map_id,
 };
 use motes_core::{Entity, Id, Result};
 use std::collections::BTreeMap;

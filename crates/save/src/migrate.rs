@@ -4,7 +4,8 @@ use crate::document::Fact;
 use crate::level::Index;
 use crate::{Document, Save};
 use foldhash::HashMap;
-use motes_core::persist::{Plain, definition_handle};
+use motes_core::persist::Plain;
+use motes_core::persist::format::definition_handle;
 use motes_core::{Entity, Error, ErrorKind, Id, Result};
 
 type Step = Box<dyn Fn(&mut Document) -> Result<()> + Send + Sync>;

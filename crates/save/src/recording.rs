@@ -6,7 +6,8 @@ use crate::frames::{Lockstep, advance};
 use crate::json::handles::{self, Paths};
 use crate::json::{self, Json, values};
 use crate::{Difference, Document, Encoding, Save, Saves};
-use motes_core::persist::{Contents, Plain, Reader, Writer, damaged, definition_handle};
+use motes_core::persist::Plain;
+use motes_core::persist::format::{Contents, Reader, Writer, damaged, definition_handle};
 use motes_core::{Entity, Error, ErrorKind, Result, Value, World};
 
 /// A game that can be played again: a save, then each frame's inputs, and a digest every few frames.

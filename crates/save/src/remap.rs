@@ -4,7 +4,7 @@ use crate::compare::places;
 use crate::document::{SHOWN_DEPTH, path_of};
 use crate::{Document, Save};
 use foldhash::{HashMap, HashSet};
-use motes_core::persist::{Pool, Subject};
+use motes_core::persist::format::{Pool, Subject};
 use motes_core::{Entity, Error, ErrorKind, Result};
 
 /// The live entities of a world with the names to match them by, and its free list.

@@ -4,7 +4,7 @@ use crate::binary::{self, Holds};
 use crate::level::Played;
 use crate::{Document, json};
 use motes_core::Result;
-use motes_core::persist::Contents;
+use motes_core::persist::format::Contents;
 
 /// A whole simulation, with what play changed in its level. It needs no world.
 #[derive(Clone, Debug, PartialEq)]

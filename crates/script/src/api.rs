@@ -20,7 +20,7 @@ use crate::{
 /// Scripts, expressions and functions for a [`World`].
 ///
 /// The message of a script's error starts with `FILE:LINE:COLUMN:`, and shows the line.
-pub trait Scripts {
+pub trait Scripts: motes_core::OnlyWorld {
     /// Adds `flecs.script` and reflection to the world. The other methods do so when they need to.
     fn import_scripts(&mut self) -> Result<()>;
 
@@ -63,9 +63,11 @@ pub trait Scripts {
     fn script_file(&self, script: Entity) -> Option<&str>;
 
     /// A script's code as it was last loaded or saved.
+    #[doc(hidden)]
     fn saved_script_code(&self, script: Entity) -> Option<&str>;
 
     /// Notes that a script's present code has been saved, to a new file if one is given.
+    #[doc(hidden)]
     fn mark_script_saved(&mut self, script: Entity, file: Option<&str>) -> Result<()>;
 
     /// Where a managed script declares an entity. Loops, `new` and a template's computed names
@@ -73,6 +75,7 @@ pub trait Scripts {
     fn declaration(&self, entity: Entity) -> Option<Declaration>;
 
     /// The entity of each of a script's own statements, with the [`Declaration::offset`], in order.
+    #[doc(hidden)]
     fn script_entities(&self, script: Entity) -> Vec<(usize, Entity)>;
 
     /// Runs the tasks that can go on, and the scripts whose missing names have appeared. The end of
@@ -87,6 +90,7 @@ pub trait Scripts {
     fn evaluate_as(&mut self, scope: Entity, text: &str, ty: &Type) -> Result<Value>;
 
     /// The same, but an initializer replaces only those members of `value` that it mentions.
+    #[doc(hidden)]
     fn evaluate_onto(&mut self, scope: Entity, text: &str, value: Value) -> Result<Value>;
 
     /// Makes a function the child of `parent`, or replaces the one there. The child of a type is a

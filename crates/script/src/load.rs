@@ -70,7 +70,7 @@ pub(crate) fn check(world: &mut World, meter: &Meter, source: &Source) -> Outcom
         })
     });
     let early = std::mem::take(&mut checker.early);
-    let deleted = world.despawn_each(&early).at(Span::default());
+    let deleted = world.despawn_batch(&early).at(Span::default());
     checked.and(deleted).map_err(|fault| fault.locate(source))
 }
 
@@ -129,7 +129,7 @@ pub(crate) fn run(
         }
         (Err(fault), old) => {
             old.into_iter().for_each(|old| unit.abandon(world, old));
-            _ = world.despawn_each(&early);
+            _ = world.despawn_batch(&early);
             Err(fault)
         }
     }

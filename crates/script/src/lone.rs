@@ -66,6 +66,7 @@ struct Provisional(Option<Vec<Unit>>);
 
 /// Runs a step that evaluates expressions. If it fails or panics, the entities that their `new` made
 /// are deleted again.
+#[doc(hidden)]
 pub fn provisionally<T>(
     world: &mut World,
     step: impl FnOnce(&mut World) -> Result<T>,

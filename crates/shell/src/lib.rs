@@ -48,7 +48,7 @@ use motes_script::Function;
 use std::sync::Arc;
 
 /// The shell's operations on a [`World`]. Call them between frames.
-pub trait Sessions {
+pub trait Sessions: motes_core::OnlyWorld {
     /// Adds `flecs.script.shell` and its commands, unless they are there. The other methods that
     /// need it do so themselves.
     fn import_shell(&mut self) -> Result<()>;
@@ -93,6 +93,7 @@ pub trait Sessions {
     fn read_resource(&self, session: Entity, name: &str) -> Result<(Resource, Vec<u8>)>;
 
     /// Where a user can find a resource, if its storage has such a place.
+    #[doc(hidden)]
     fn resource_location(&self, session: Entity, name: &str) -> Option<String>;
 
     /// Chooses where resources go from now on. By default that is [`Files::resource_storage`], or

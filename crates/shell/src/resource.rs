@@ -22,6 +22,7 @@ pub struct Resource {
 
 impl Resource {
     /// The [`Output::type_path`](crate::Output::type_path) of a resource.
+    #[doc(hidden)]
     pub const TYPE_PATH: &str = "flecs.script.shell.resource";
 }
 

@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 
 /// How grave an alert is. Each is an entity in `flecs.alerts`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Severity {
     /// Worth knowing.
     Info,
@@ -62,6 +63,7 @@ pub struct ActiveAlert {
 /// Held by the child that an alert has for each entity that it is raised for.
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
 #[motes(path = "flecs.alerts.Instance", traits(DontInherit))]
+#[non_exhaustive]
 pub struct AlertInstance {
     /// The message, with its variables filled in.
     pub message: String,
@@ -70,6 +72,7 @@ pub struct AlertInstance {
 /// Held by an entity while it has alerts.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[motes(path = "flecs.alerts.AlertsActive", traits(Local, DontInherit))]
+#[non_exhaustive]
 pub struct AlertsActive {
     /// How many are [`Severity::Info`].
     pub info_count: u32,

@@ -5,6 +5,7 @@ pub const SAMPLES: usize = 60;
 
 /// How far back a [`Series`] goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Period {
     /// A sample for each sixtieth of a second.
     Second,

@@ -38,7 +38,7 @@ pub use summary::{ComponentMemory, EntityMemory, TableMemory, WorldMemory, World
 use motes_core::{Cost, Entity, Result, World};
 
 /// Statistics, metrics and alerts of a [`World`].
-pub trait Statistics {
+pub trait Statistics: motes_core::OnlyWorld {
     /// Adds `flecs.stats`, and measures each frame from now on. Durations are 0 without a clock.
     fn import_stats(&mut self) -> Result<()>;
 

@@ -33,6 +33,7 @@ enum Kind {
 /// The number of a metric's instance, of a count, or the seconds that an alert has been raised.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[motes(path = "flecs.metrics.Value", traits(DontInherit))]
+#[non_exhaustive]
 pub struct MetricValue {
     /// The number.
     pub value: f64,
@@ -41,6 +42,7 @@ pub struct MetricValue {
 /// What an instance of a metric or an alert is about.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[motes(path = "flecs.metrics.Source", traits(DontInherit))]
+#[non_exhaustive]
 pub struct MetricSource {
     /// The entity that is followed. In a count by target, that is the target.
     pub entity: Entity,

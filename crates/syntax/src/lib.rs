@@ -1,6 +1,7 @@
 //! The syntax of Flecs Script, the query language and the shell's command lines.
 //!
 //! Nothing here knows of a world: names stay text, and every node has a [`Span`] in its source.
+//! This crate serves the others of Motes, and its API may change in any release.
 //!
 //! ```
 //! let (_tree, errors) = motes_syntax::parse_script("tug { Fuel: {litres: } }");

@@ -14,6 +14,7 @@ use crate::{Result, tuples};
 )]
 pub trait Outcome {
     /// Whether it went well.
+    #[doc(hidden)]
     fn into_result(self) -> Result<()>;
 }
 

@@ -33,17 +33,20 @@ impl World {
     }
 
     /// How many entities have no parent. It takes one step for each table.
+    #[doc(hidden)]
     pub fn root_count(&self) -> usize {
         self.store.root_count()
     }
 
     /// The entities that have a name and no parent, by index. It takes a step for each of them.
+    #[doc(hidden)]
     pub fn named_roots(&self) -> impl Iterator<Item = Entity> {
         self.store.named_roots().filter(|&entity| self.is_alive(entity))
     }
 
     /// One member of a struct that an entity owns or inherits, and of those of the entities after it in its
     /// table. An id that is not stored in tables gives only the entity's own row.
+    #[doc(hidden)]
     pub fn numbers(
         &self,
         from: Entity,

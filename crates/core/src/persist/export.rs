@@ -9,6 +9,7 @@ use crate::{Entity, Error, ErrorKind, Id, Result, Snapshot, Type, ValueRef, Worl
 
 impl World {
     /// The simulation as data. Fails, naming the type, if it holds a value that can't be stored.
+    #[doc(hidden)]
     pub fn contents(&self) -> Result<Contents> {
         if !self.persisted.is_redefining {
             self.check_at_rest("taken")?;
@@ -24,6 +25,7 @@ impl World {
     }
 
     /// The same for a snapshot, which must be one that could be restored.
+    #[doc(hidden)]
     pub fn contents_of(&self, snapshot: &Snapshot) -> Result<Contents> {
         self.check_current(snapshot)?;
         let mut memory = Memory::default();

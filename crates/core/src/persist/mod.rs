@@ -1,7 +1,4 @@
-//! What it takes to write a world down: plain values, codecs, the state of modules, and a picture of the
-//! whole simulation.
-//!
-//! Games use the saves built on this. It is for authors of modules, and of formats.
+//! What a module needs to take part in saves: plain values, codecs, and state beside the entities.
 
 mod codec;
 mod contents;
@@ -17,13 +14,22 @@ mod state;
 mod tagged;
 mod wire;
 
-pub use contents::{Column, Contents, Group, Packed, Pool, Subject, definition_handle};
 pub use plain::Plain;
-pub use schema::{Form, Members, Schema};
 pub(crate) use state::{Copies, Registry};
-pub use state::{Reading, Redefinition, State};
-pub use tagged::map_id;
-pub use wire::{Reader, Writer, damaged};
+pub use state::{Reading, State};
+
+/// What `motes-save` writes its files from.
+#[doc(hidden)]
+pub mod format {
+    pub use super::contents::{Column, Contents, Group, Packed, Pool, Subject, definition_handle};
+    pub use super::schema::{Form, Members, Schema};
+    pub use super::state::Redefinition;
+    pub use super::tagged::map_id;
+    pub use super::wire::{Reader, Writer, damaged};
+}
+
+use format::{Column, Contents, Form, Group, Packed, Pool, Schema, Subject};
+use format::{definition_handle, map_id};
 
 use crate::{Error, ErrorKind, Result};
 

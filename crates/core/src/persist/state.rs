@@ -197,6 +197,7 @@ impl World {
 
     /// Runs a change that is no move in the game but an edit of it, such as the update of a script.
     /// Earlier snapshots become invalid, and saves count what it does as part of the level.
+    #[doc(hidden)]
     pub fn redefine<T>(&mut self, edit: impl FnOnce(&mut World) -> T) -> T {
         self.persisted.redefinitions += 1;
         if std::mem::replace(&mut self.persisted.is_redefining, true) {
@@ -214,11 +215,13 @@ impl World {
     }
 
     /// Sets the one function that is called around each outermost [`World::redefine`].
+    #[doc(hidden)]
     pub fn watch_redefinitions(&mut self, watcher: fn(&mut World, Redefinition)) {
         self.persisted.watcher = Some(watcher);
     }
 
     /// Calls each [`State::reconcile`], in the order of their names. Returns the first error.
+    #[doc(hidden)]
     pub fn reconcile_states(&mut self) -> Result<()> {
         let mut entries = self.persisted.entries.clone();
         entries.sort_by_key(|entry| entry.name);

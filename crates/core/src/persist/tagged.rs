@@ -42,11 +42,13 @@ impl Plain {
 
     /// Appends its bytes. Fails if it nests deeper than [`MAX_DEPTH`](super::MAX_DEPTH), or has a
     /// field twice.
+    #[doc(hidden)]
     pub fn pack(&self, out: &mut Vec<u8>) -> Result<()> {
         self.write(out, false, 0)
     }
 
     /// Reads what [`Plain::pack`] wrote.
+    #[doc(hidden)]
     pub fn unpack(from: &mut Reader<'_>) -> Result<Self> {
         Self::read(from, 0)
     }

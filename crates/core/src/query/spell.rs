@@ -13,6 +13,7 @@ impl<Q> Query<Q> {
     }
 
     /// Whether one of its results is about this entity.
+    #[doc(hidden)]
     pub fn has_result(&mut self, world: &World, entity: Entity) -> bool {
         let plan = &self.state.plan;
         plan.is_about_entities()

@@ -221,7 +221,7 @@ impl World {
         }
         let outer = self.schedule.modules.releasing.len();
         self.schedule.modules.releasing.extend(types.into_iter().chain(parts));
-        let deleted = catch_unwind(AssertUnwindSafe(|| self.despawn_each(roots)));
+        let deleted = catch_unwind(AssertUnwindSafe(|| self.despawn_batch(roots)));
         self.schedule.modules.releasing.truncate(outer);
         deleted.unwrap_or_else(|panic| resume_unwind(panic))
     }

@@ -98,7 +98,7 @@ impl<'w> ComponentConfig<'w> {
     }
 
     /// Adds a trait.
-    pub fn trait_(&mut self, name: Trait) -> Result<()> {
+    pub fn add_trait(&mut self, name: Trait) -> Result<()> {
         self.add(name.id())
     }
 

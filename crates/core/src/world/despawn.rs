@@ -61,7 +61,7 @@ impl World {
     fn despawn_with_care(&mut self, entity: Entity) -> Result<()> {
         let Some(table) = self.store.table_of(entity) else { return Ok(()) };
         if table.is(TableFlags::LISTENED | TableFlags::LOCAL) || self.store.ties(entity) != 0 {
-            return self.despawn_each(&[entity]);
+            return self.despawn_batch(&[entity]);
         }
         self.store.remove_row(entity);
         self.allocators[0].release(entity);
@@ -76,11 +76,11 @@ impl World {
         owners.retain(|&(owner, id)| {
             owner.is_local() || id.first() == pattern.first() || self.is_simulated(owner, id)
         });
-        self.despawn_each(&owners.into_iter().map(|(owner, _)| owner).collect::<Vec<_>>())
+        self.despawn_batch(&owners.into_iter().map(|(owner, _)| owner).collect::<Vec<_>>())
     }
 
     /// Deletes several entities as one deletion: a type may go together with its last holders.
-    pub fn despawn_each(&mut self, entities: &[Entity]) -> Result<()> {
+    pub fn despawn_batch(&mut self, entities: &[Entity]) -> Result<()> {
         let deleted = self.delete(entities);
         self.settled(deleted)
     }

@@ -181,6 +181,7 @@ impl World {
     ///
     /// No hook or observer hears of the holders' values. If the type is refused, or `carry` panics,
     /// nothing has changed.
+    #[doc(hidden)]
     pub fn migrate_type(
         &mut self,
         entity: Entity,
@@ -333,6 +334,7 @@ impl World {
     }
 
     /// The type that an entity was given, even if that is a tag.
+    #[doc(hidden)]
     pub fn declared_type(&self, entity: Entity) -> Option<&Type> {
         self.store.info(self.store.info_of(entity)?).declared()
     }

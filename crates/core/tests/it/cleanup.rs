@@ -56,7 +56,7 @@ fn panic_refuses_the_whole_deletion_unless_the_holder_goes_too() -> Result<()> {
         world.add(tug, (id::<Likes>(), ship))?;
         refused(world.despawn(fleet), ErrorKind::Forbidden, "while tug has (Likes,fleet.ship)");
         assert!(all.iter().all(|&entity| world.is_alive(entity)));
-        world.despawn_each(&[fleet, tug])
+        world.despawn_batch(&[fleet, tug])
     })
 }
 
@@ -67,7 +67,7 @@ fn a_component_stays_while_it_has_holders() -> Result<()> {
     world.define_type(path, Type::vector("Path", Primitive::F32.ty())?)?;
     let ship = world.spawn_with(&Spawn::new().with(path), ())?;
     refused(world.despawn(path), ErrorKind::Forbidden, "Path can't be deleted");
-    world.despawn_each(&[path, ship])
+    world.despawn_batch(&[path, ship])
 }
 
 #[test]

@@ -191,7 +191,7 @@ fn a_buffer_that_is_never_applied_drops_its_values() {
 #[test]
 fn a_pending_entity_can_be_named_switched_and_cleared() -> Result<()> {
     let mut world = World::new();
-    world.configure(id::<Speed>())?.trait_(motes_core::Trait::CanToggle)?;
+    world.configure(id::<Speed>())?.add_trait(motes_core::Trait::CanToggle)?;
     let mut buffer = CommandBuffer::new();
     let mut commands = buffer.commands();
     let [tug, hulk] = [commands.spawn(Speed(4)), commands.spawn(Speed(1))];

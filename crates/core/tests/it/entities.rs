@@ -51,7 +51,7 @@ fn deleting_again_does_nothing() -> Result<()> {
     let old = world.spawn(())?;
     world.despawn(old)?;
     let new = world.spawn(())?;
-    world.despawn_each(&[old, old, Entity::NULL])?;
+    world.despawn_batch(&[old, old, Entity::NULL])?;
     world.despawn(old)?;
     assert!(world.is_alive(new));
     assert_ne!(world.spawn(())?.index(), new.index());
@@ -92,7 +92,7 @@ fn a_batch_gets_the_handles_that_single_spawns_would() -> Result<()> {
     let prepared = || -> Result<World> {
         let mut world = World::new();
         let old = world.spawn_batch([(); 5])?.into_owned();
-        world.despawn_each(&[old[3], old[1]]).map(|()| world)
+        world.despawn_batch(&[old[3], old[1]]).map(|()| world)
     };
     let (mut batched, mut single) = (prepared()?, prepared()?);
     let ships = batched.spawn_batch((0..6).map(Hull))?.into_owned();
@@ -146,7 +146,7 @@ fn room_for_too_many_is_refused() {
 fn reserving_and_shrinking_keep_values_and_order() -> Result<()> {
     in_each_storage(|world| {
         let ships = world.spawn_batch((0..100).map(cargo))?.into_owned();
-        world.despawn_each(&ships[..90])?;
+        world.despawn_batch(&ships[..90])?;
         let order: Vec<_> = world.entities().collect();
         world.reserve::<Cargo>(10_000)?;
         world.shrink();

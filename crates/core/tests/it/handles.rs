@@ -18,7 +18,7 @@ fn a_handle_is_claimed_if_its_index_is_free_and_other_spawns_go_around_it() -> R
     assert_eq!(claim(&mut world, handle(3, 7))?, handle(3, 7));
     refused(claim(&mut world, handle(3, 8)), ErrorKind::Conflict, "#3");
     assert_eq!(*world.spawn_batch([(); 4])?, [1, 2, 4, 5].map(|index| handle(index, 0)));
-    world.despawn_each(&[handle(3, 7), handle(1, 0)])?;
+    world.despawn_batch(&[handle(3, 7), handle(1, 0)])?;
     claim(&mut world, handle(1, 4))?;
     assert_eq!(*world.spawn_batch([(); 2])?, [handle(3, 8), handle(6, 0)]);
     Ok(())

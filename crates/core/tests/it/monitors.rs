@@ -70,7 +70,7 @@ fn those_that_match_at_the_start_or_while_it_is_off_can_leave() -> Result<()> {
     world.set_enabled(monitor, false)?;
     let late = world.spawn(Hull(2))?;
     world.set_enabled(monitor, true)?;
-    world.despawn_each(&[late, early])?;
+    world.despawn_batch(&[late, early])?;
     assert_eq!(log.take(), ["Remove #1", "Remove #2"]);
     Ok(())
 }

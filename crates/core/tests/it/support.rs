@@ -129,7 +129,7 @@ pub(crate) fn paths(world: &World, entities: impl IntoIterator<Item = Entity>) -
 pub(crate) fn give_traits<C: Component>(world: &mut World, traits: &[Trait]) -> Result<Entity> {
     let component = world.component::<C>()?;
     let mut config = world.configure(component)?;
-    traits.iter().try_for_each(|&name| config.trait_(name)).map(|()| component)
+    traits.iter().try_for_each(|&name| config.add_trait(name)).map(|()| component)
 }
 
 /// Runs a test on a fresh world for each way of storing this module's types.

@@ -71,7 +71,7 @@ fn an_immediate_system_may_add_and_delete_systems_and_itself() -> Result<()> {
     world.system("Setup").immediate(move |world| {
         inner.push(format!("setup {}", held.0.get()));
         crier(world, &inner, "new", ON_UPDATE)?;
-        world.despawn_each(&["Setup", "old"].map(|path| world.lookup(path).unwrap()))
+        world.despawn_batch(&["Setup", "old"].map(|path| world.lookup(path).unwrap()))
     })?;
     crier(world, log, "old", ON_UPDATE)?;
     assert_eq!((frame(world, log), Counted::live()), ("setup 1".into(), 0));
@@ -177,7 +177,7 @@ fn with_and_without_keep_queries_apart_unless_the_value_can_be_inherited() -> Re
     world.progress(1.0);
     assert_eq!(world.get(ships[0]), Some(&Hull(3)));
 
-    world.despawn_each(&ships)?;
+    world.despawn_batch(&ships)?;
     give_traits::<Hull>(&mut world, &[Trait::Inherit])?;
     world.progress(1.0);
     assert_eq!(errors.take().iter().map(Error::kind).collect::<Vec<_>>(), [ErrorKind::Conflict]);

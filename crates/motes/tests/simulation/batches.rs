@@ -36,7 +36,7 @@ impl Episode {
         let number = self.random.below(1000) as i32;
         let (mut numbered, values) = (keys.iter().zip(number..), entities.iter().zip(number..));
         let (name, expected, outcome) = match kind {
-            0 => ("despawn_each", model.despawn(keys.clone()), world.despawn_each(&entities)),
+            0 => ("despawn_batch", model.despawn(keys.clone()), world.despawn_batch(&entities)),
             1..4 => (
                 "remove_batch",
                 keys.iter().try_for_each(|&key| model.apply(Operation::Remove(key, item))),

@@ -2,7 +2,7 @@
 
 use super::Json;
 use motes_core::path::{Segment, push_name, segments};
-use motes_core::persist::definition_handle;
+use motes_core::persist::format::definition_handle;
 use motes_core::{Entity, Error, ErrorKind, Id, Result};
 use std::collections::BTreeMap;
 

@@ -13,7 +13,7 @@ pub(crate) use write::write_save;
 
 use crate::FORMAT_VERSION;
 use crate::binary::Holds;
-use motes_core::persist::damaged;
+use motes_core::persist::format::damaged;
 use motes_core::{Error, ErrorKind, Result};
 
 /// The text of a file with the fields of an object.

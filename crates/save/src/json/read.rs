@@ -5,7 +5,7 @@ use super::{Json, types, values};
 use crate::document::{Fact, Record};
 use crate::level::Played;
 use crate::{Document, Save};
-use motes_core::persist::{Pool, Schema, damaged};
+use motes_core::persist::format::{Pool, Schema, damaged};
 use motes_core::{Entity, Error, ErrorKind, Id, Result};
 use std::collections::BTreeMap;
 

@@ -3,7 +3,7 @@
 use super::Json;
 use crate::binary::primitive_named;
 use foldhash::HashMap;
-use motes_core::persist::{Form, Members, Schema};
+use motes_core::persist::format::{Form, Members, Schema};
 use motes_core::{Error, ErrorKind, Result};
 
 pub(super) fn name_of(schema: &Schema, form: u32) -> Json {

@@ -2,7 +2,8 @@
 
 use super::Json;
 use super::handles::{self, Paths, spell, spell_id};
-use motes_core::persist::{Form, MAX_DEPTH, Members, Plain, Schema};
+use motes_core::persist::format::{Form, Members, Schema};
+use motes_core::persist::{MAX_DEPTH, Plain};
 use motes_core::{Error, ErrorKind, Primitive, Result};
 
 /// A number, or a string for what JSON or its tools would lose.

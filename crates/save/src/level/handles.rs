@@ -3,7 +3,7 @@
 use crate::Document;
 use foldhash::{HashMap, HashSet};
 use motes_core::Entity;
-use motes_core::persist::Pool;
+use motes_core::persist::format::Pool;
 use std::ops::Range;
 
 fn has(runs: &[Range<u32>], index: u32) -> bool {

@@ -5,7 +5,7 @@ use crate::document::{SHOWN_DEPTH, path_of};
 use foldhash::{HashMap, HashSet};
 use motes_core::Entity;
 use motes_core::path::{Segment, push_name, segments};
-use motes_core::persist::definition_handle;
+use motes_core::persist::format::definition_handle;
 
 /// Entities by parent and name.
 #[derive(Default)]

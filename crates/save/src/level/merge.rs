@@ -8,7 +8,8 @@ use foldhash::{HashMap, HashSet};
 use motes_core::builtin::{
     ACYCLIC, DELETE, EXCLUSIVE, ON_DELETE, ON_DELETE_TARGET, SYMMETRIC, TRANSITIVE, TRAVERSABLE,
 };
-use motes_core::persist::{Plain, definition_handle, map_id};
+use motes_core::persist::Plain;
+use motes_core::persist::format::{definition_handle, map_id};
 use motes_core::{Entity, Id, World};
 use std::collections::BTreeSet;
 

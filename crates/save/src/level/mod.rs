@@ -12,7 +12,8 @@ use crate::Document;
 use crate::compare::{Aspect, compare, paired, places};
 use crate::document::CHILD_OF;
 use foldhash::HashSet;
-use motes_core::persist::{Contents, Plain, Redefinition, Subject};
+use motes_core::persist::Plain;
+use motes_core::persist::format::{Contents, Redefinition, Subject};
 use motes_core::{Entity, Id, Result, World};
 use std::collections::BTreeMap;
 

@@ -83,7 +83,7 @@ fn next_id(world: &mut World) -> u64 {
 }
 
 /// Input for a [`World`]. Each method runs the tasks that it wakes before it returns.
-pub trait Input {
+pub trait Input: motes_core::OnlyWorld {
     /// Replaces the hooks, which at first change nothing.
     fn set_input_hooks(&mut self, hooks: impl InputHooks);
 

@@ -192,5 +192,5 @@ pub(super) fn delete(world: &mut World, entities: &[Entity]) -> Result<()> {
             }
         }
     }
-    world.despawn_each(&alive)
+    world.despawn_batch(&alive)
 }

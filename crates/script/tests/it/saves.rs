@@ -1,6 +1,7 @@
 //! Saves and digests hold the state of scripts.
 
-use motes_core::persist::{Contents, Plain};
+use motes_core::persist::Plain;
+use motes_core::persist::format::Contents;
 use motes_core::{Result, Spawn};
 
 use crate::common::{Scene, describe, eval};

@@ -57,6 +57,7 @@ impl Completions {
     }
 
     /// `{"start", "candidates": [{"text", "label", "brief"}], "more"}`. Serde reads it back.
+    #[doc(hidden)]
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("strings and numbers are valid JSON")
     }

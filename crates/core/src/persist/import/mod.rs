@@ -19,6 +19,7 @@ impl World {
     ///
     /// Without `notes` it is exact, and so also fails if a definition is missing or a type has
     /// changed. With them, values are converted, and what is lost is noted.
+    #[doc(hidden)]
     pub fn snapshot_from(
         &mut self,
         contents: &Contents,

@@ -121,6 +121,7 @@ impl Type {
     }
 
     /// Whether this describes a Rust type.
+    #[doc(hidden)]
     pub fn is_host(&self) -> bool {
         self.0.host.is_some()
     }
@@ -195,6 +196,7 @@ impl Type {
     }
 
     /// Whether a value can hold a member that [follows a copy](Member::following_copy).
+    #[doc(hidden)]
     pub fn has_followers(&self) -> bool {
         let declares = |ty: &Type| {
             let in_variants = ty.variants().iter().flat_map(|variant| variant.members());

@@ -37,6 +37,7 @@ impl ValueMut<'_> {
     }
 
     /// [`ValueMut::map_entities`], in the members that [follow a copy](Member::following_copy).
+    #[doc(hidden)]
     pub fn map_followers(&mut self, change: &mut dyn FnMut(Entity) -> Entity) {
         if !self.ty.has_followers() {
             return;

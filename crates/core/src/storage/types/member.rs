@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 
 /// Which of a member's three ranges is meant. Tools show them; nothing is clamped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum RangeKind {
     /// All that the member is meant to be.
     Value,

@@ -4,6 +4,7 @@ use super::kind::Shape;
 use super::{Primitive, Scalar, ValueRef};
 
 /// One member of a component down the rows of a table, from [`World::numbers`](crate::World::numbers).
+#[doc(hidden)]
 #[derive(Clone, Copy)]
 pub struct Numbers<'a> {
     first: ValueRef<'a>,

@@ -90,6 +90,7 @@ impl Type {
     }
 
     /// The one field of a newtype, which may have a unit or ranges.
+    #[doc(hidden)]
     pub fn newtype_member(&self) -> Option<&Member> {
         self.inner().newtype.as_ref()
     }

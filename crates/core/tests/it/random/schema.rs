@@ -142,7 +142,7 @@ pub(crate) fn register(world: &mut World, storage: Storage, random: &mut Random)
         let Definition { entity, traits } = DEFINITIONS[key as usize];
         let mut config = world.configure(entity()).unwrap();
         for name in traits.iter().copied().chain(storage.of(key)) {
-            config.trait_(name).unwrap();
+            config.add_trait(name).unwrap();
         }
     }
     let entities: Vec<_> =
