@@ -19,6 +19,7 @@ mod query;
 mod sealed;
 mod storage;
 mod system;
+mod threads;
 mod tuples;
 mod world;
 
@@ -49,9 +50,8 @@ pub use storage::types::{
     __derive, Component, Constant, Kind, Member, Primitive, RangeKind, Reflect, Scalar,
     StructBuilder, Text, Type, Value, ValueMut, ValueRef, Variant,
 };
-pub use system::{
-    Cost, Measurements, Message, Module, SystemBuilder, SystemKind, ThreadPool, Time, Timer,
-};
+pub use system::{Cost, Measurements, Message, Module, SystemBuilder, SystemKind, Time, Timer};
+pub use threads::ThreadPool;
 pub use world::{AnyEvent, Cloning, MAX_CHOSEN_INDEX, Observed, Signal};
 pub use world::{
     ComponentConfig, ComponentLayout, Event, MAX_CHAIN, MAX_JOB_NESTING, ObserverBuilder, On,

@@ -207,5 +207,5 @@ pub(super) fn in_chunks<P: Send>(
     let chunk = |at: usize| all.start + at * CHUNK..all.end.min(all.start + (at + 1) * CHUNK);
     let task = |(at, part): (usize, &mut P)| task(part, chunk(at));
     let parts = &mut parts[..all.len().div_ceil(CHUNK)];
-    crate::system::for_each_part(store.pool.as_deref(), parts, task);
+    crate::threads::for_each_part(store.pool.as_deref(), parts, task);
 }

@@ -6,6 +6,7 @@ mod convert;
 mod digest;
 mod export;
 mod import;
+mod owners;
 mod pack;
 mod plain;
 mod scalars;
@@ -14,6 +15,7 @@ mod state;
 mod tagged;
 mod wire;
 
+pub(crate) use owners::{by_path, misfit};
 pub use plain::Plain;
 pub(crate) use state::{Copies, Registry};
 pub use state::{Reading, State};

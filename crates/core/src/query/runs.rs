@@ -68,6 +68,23 @@ impl Runs {
         self.plain.is_some()
     }
 
+    /// [`Runs::update`], for the same tables as last time and without a join. Most often none has changed.
+    #[inline]
+    pub(super) fn update_plainly(
+        &mut self,
+        (store, plan): (&Store, &Plan),
+        tables: &[TableIdx],
+        results: &mut Results,
+    ) -> Result<()> {
+        let mut known = tables.iter().zip(&self.searched);
+        if tables.len() == self.searched.len()
+            && known.all(|(&table, known)| store.table(table).version() == known.0)
+        {
+            return Ok(());
+        }
+        self.update((store, plan), None, tables, results).map(drop)
+    }
+
     /// Brings the results up to date, if nothing that they depend on has changed but these tables, to
     /// which new ones may have been added. Returns false if they can't be whole tables.
     pub(super) fn update(

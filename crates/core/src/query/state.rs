@@ -11,7 +11,9 @@ use super::planner::{Program, Purpose};
 use super::results::{Results, Slot};
 use super::runs::Runs;
 use super::untyped::Matches;
-use super::validity::{is_uniform, is_volatile, list_shared_sources, list_sources};
+use super::validity::{
+    asks_only_tables, is_uniform, is_volatile, list_shared_sources, list_sources,
+};
 use super::{check, groups, lower};
 use crate::storage::{ReaderKey, Store};
 use crate::{Entity, Error, ErrorKind, Result, World};
@@ -24,6 +26,8 @@ pub(crate) struct QueryState {
     era: u64,
     /// The store's epoch that `plan` is for.
     epoch: u64,
+    /// The store's epoch and its count of new tables, if until either changes only rows can change the results.
+    settled: Option<(u64, usize)>,
     pub(crate) plan: Plan,
     pub(crate) results: Results,
     pub(crate) filters: Option<Box<Filters>>,
@@ -63,6 +67,7 @@ impl QueryState {
             version: None,
             era: 0,
             epoch: world.store.epoch(),
+            settled: None,
             results: Results::default(),
             description,
             candidates: Candidates::default(),
@@ -141,7 +146,7 @@ impl QueryState {
     }
 
     fn forget_results(&mut self) {
-        self.version = None;
+        (self.version, self.settled) = (None, None);
         self.sources[0].clear();
     }
 
@@ -173,14 +178,28 @@ impl QueryState {
         Ok(())
     }
 
+    #[inline(never)]
     fn rebuild(&mut self, world: &World) -> Result<()> {
+        let store = &world.store;
+        if self.settled != Some(tables_of(store)) || self.world != world.serial {
+            return self.search(world);
+        }
+        (self.version, self.era) = (Some(store.version()), 0);
+        self.runs.update_plainly((store, &self.plan), &self.candidates.tables, &mut self.results)
+    }
+
+    #[inline(never)]
+    fn search(&mut self, world: &World) -> Result<()> {
         self.replan(world)?;
         let (store, is_volatile) = (&world.store, is_volatile(&self.plan));
-        (self.version, self.era) = (None, 0);
+        (self.version, self.settled, self.era) = (None, None, 0);
         let group_by = self.grouping.as_ref().map(|grouping| grouping.0);
         let by_tables = group_by.is_none_or(|it| groups::is_by_table(store, it));
         if by_tables && is_uniform(&self.plan, store) && self.collect_runs(world)? {
             self.group(store);
+            let is_settled =
+                group_by.is_none() && self.runs.is_plain() && asks_only_tables(&self.plan, store);
+            self.settled = is_settled.then(|| tables_of(store));
         } else if is_volatile || self.sources_changed(store) {
             self.sources[0].clear();
             self.runs.forget();
@@ -321,6 +340,11 @@ impl QueryState {
         }
         Ok(Some(Slot::all_of(&join).collect()))
     }
+}
+
+#[inline]
+fn tables_of(store: &Store) -> (u64, usize) {
+    (store.epoch(), store.new_tables().len())
 }
 
 fn planned(plan: &Plan, store: &Store, candidates: &mut Candidates, purpose: Purpose) -> Program {

@@ -1,8 +1,8 @@
 //! The changes that systems have yet to hear of, as a part of the simulation.
 
 use crate::persist::{Plain, Reading, State};
+use crate::persist::{by_path, misfit};
 use crate::storage::{Interest, Marks, Reader, Traits};
-use crate::system::{by_path, misfit};
 use crate::{Entity, Result, World};
 
 /// For each simulated system that asks for changes, a list of entities for each time that it asks.

@@ -45,6 +45,16 @@ fn is_uniform_step(plan: &Plan, step: &Step, store: &Store) -> bool {
     })
 }
 
+/// Whether nothing short of a new table or epoch can make a [uniform](is_uniform) plan ask for more than what a
+/// table has. A switch could, and so could a subtype, whose pair brings a new table unless it has been in use.
+pub(super) fn asks_only_tables(plan: &Plan, store: &Store) -> bool {
+    plan.steps.iter().all(|step| {
+        let is_fixed = |info| !store.info(info).has(Traits::CAN_TOGGLE);
+        step.table_id().is_some_and(is_fixed)
+            && store.place(Id::pair(IS_A, step.id.first())).is_none()
+    })
+}
+
 fn with_first(step: &Step, first: Entity) -> Id {
     step.id.target().map_or(Id::of(first), |target| Id::pair(first, target))
 }

@@ -90,6 +90,8 @@ pub(crate) struct Store {
     new_tables: Vec<TableIdx>,
     readers: marks::Readers,
     era: stamps::Stamp,
+    /// A table with the tag `Disabled` has been made.
+    has_disabled: bool,
     /// The events that someone waits for on every id.
     listened_everywhere: Listened,
     /// Empty, except while an observer's query is searched.
@@ -116,6 +118,12 @@ impl Store {
     #[inline]
     pub(crate) fn epoch(&self) -> u64 {
         self.epoch
+    }
+
+    /// False in most worlds, which have never disabled anything.
+    #[inline]
+    pub(crate) fn has_disabled(&self) -> bool {
+        self.has_disabled
     }
 
     fn begin_epoch(&mut self) {

@@ -168,6 +168,7 @@ impl Store {
         assert!(infos.windows(2).all(|pair| pair[0] != pair[1]), "a table has an id twice");
         let mut flags = if local { TableFlags::LOCAL } else { TableFlags::empty() };
         flags.extend(infos.iter().map(|&info| self.flags_for(info)));
+        self.has_disabled |= flags.contains(TableFlags::DISABLED);
         let parts: Vec<_> =
             infos.iter().map(|&at| (at, self.info(at).id, self.info(at).data())).collect();
         let table = Table::new(&parts, key, flags);

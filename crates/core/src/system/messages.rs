@@ -1,9 +1,9 @@
 //! Queues of messages, and how far each system has read them.
 
-use super::private::{by_path, misfit};
 use crate::builtin::ON_START;
 use crate::collections::TypeMap;
 use crate::persist::{Plain, Reading, State};
+use crate::persist::{by_path, misfit};
 use crate::{Commands, Entity, Error, ErrorKind, Reflect, Result, Type, Value, World};
 use std::any::{Any, TypeId};
 

@@ -12,7 +12,6 @@ mod pipelines;
 mod private;
 mod schedule;
 mod services;
-mod threads;
 mod time;
 mod timers;
 
@@ -21,10 +20,7 @@ pub(crate) use measure::Work;
 pub use measure::{Cost, Measurements};
 pub use messages::Message;
 pub use modules::Module;
-pub(crate) use private::{by_path, misfit};
 pub use schedule::SystemKind;
 pub(crate) use schedule::{Condition, Runner, Schedule};
-pub use threads::ThreadPool;
-pub(crate) use threads::for_each_part;
 pub use time::Time;
 pub use timers::Timer;

@@ -1,6 +1,6 @@
 //! Modules: importing, disabling and unloading them.
 
-use crate::builtin::{self, DISABLED, MODULE, WILDCARD};
+use crate::builtin::{self, MODULE, WILDCARD};
 use crate::storage::{TableFlags, Traits};
 use crate::{Entity, Error, ErrorKind, Id, Result, Spawn, World};
 use std::any::TypeId;
@@ -236,9 +236,8 @@ impl World {
     /// Whether a system or observer is enabled, and so is each module above it.
     #[inline]
     pub(crate) fn is_active(&self, entity: Entity) -> bool {
-        let has_disabled = self.store.info_of(DISABLED).map(|it| self.store.info(it).tables());
         self.is_enabled(entity)
-            && (has_disabled.is_none_or(<[_]>::is_empty) || !self.is_in_disabled_module(entity))
+            && !(self.store.has_disabled() && self.is_in_disabled_module(entity))
     }
 
     fn is_in_disabled_module(&self, entity: Entity) -> bool {

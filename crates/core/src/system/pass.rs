@@ -95,10 +95,18 @@ impl World {
         }
     }
 
-    /// Whether a system is known to be on, with no timer or condition to ask.
+    /// Whether a system is on, and known to have no timer or condition to ask.
     #[inline(always)]
-    fn is_free(&self, at: usize) -> bool {
-        self.schedule.systems[at].is_free_at == self.store.version()
+    fn is_free(&mut self, at: usize) -> bool {
+        let (system, now) = (&self.schedule.systems[at], self.store.version());
+        if system.is_free_at == now {
+            return true;
+        }
+        let is_free = system.is_free_at != NEVER && self.is_active(system.entity);
+        if is_free {
+            self.schedule.systems[at].is_free_at = now;
+        }
+        is_free
     }
 
     /// Runs a system that is due, and those after it that are free. Returns the next.

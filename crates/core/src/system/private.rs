@@ -2,7 +2,8 @@
 
 use super::schedule::ByEntity;
 use crate::persist::{Plain, Reading, State};
-use crate::{Entity, Error, ErrorKind, Result, Type, Value, World};
+use crate::persist::{by_path, misfit};
+use crate::{Entity, Result, Type, Value, World};
 
 /// Each system's values, of distinct types. They are boxed, so that borrowing one disturbs no other.
 #[derive(Default)]
@@ -33,23 +34,6 @@ impl PrivateValues {
         self.0.extend((!kept.is_empty()).then_some((system, kept)));
         gone.into_iter().map(|value| *value).collect()
     }
-}
-
-/// A map whose keys are definitions, in an order that is the same in every process.
-pub(crate) fn by_path(world: &World, entries: impl Iterator<Item = (Entity, Plain)>) -> Plain {
-    let mut entries: Vec<_> = entries.filter(|entry| world.is_alive(entry.0)).collect();
-    entries.sort_by_cached_key(|entry| world.path(entry.0));
-    Plain::Map(entries.into_iter().map(|(entity, value)| (entity.into(), value)).collect())
-}
-
-/// Refuses, or notes, that a save has state for something that now keeps none.
-pub(crate) fn misfit(reading: &mut Reading<'_>, owner: Entity, why: &str) -> Result<()> {
-    let message = format!("the save has state for {}, which {why}", reading.world.path(owner));
-    if reading.is_exact {
-        return Err(Error::new(ErrorKind::Missing, message));
-    }
-    reading.notes.push(message);
-    Ok(())
 }
 
 /// The values of the systems that are not local.

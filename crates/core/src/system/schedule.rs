@@ -43,7 +43,7 @@ pub(super) struct System {
     pub(super) runner: Option<Runner>,
     /// Null once it is deleted.
     pub(super) entity: Entity,
-    /// A version of the store at which it was on, with no timer or condition to ask.
+    /// A version of the store at which it was on, if it has no timer or condition to ask.
     pub(super) is_free_at: u64,
     /// The `dt` that its timer has in store for its next run.
     pub(super) own_dt: Option<f32>,

@@ -113,6 +113,12 @@ impl World {
         state.downcast_mut().expect("each state is under its own type")
     }
 
+    /// Runs this world's parallel systems and loops on the host's threads, in place of rayon's. The
+    /// results are the same.
+    pub fn set_thread_pool(&mut self, pool: impl crate::ThreadPool) {
+        self.store.pool = Some(Box::new(pool));
+    }
+
     #[inline]
     pub(crate) fn check_alive(&self, entity: Entity) -> crate::Result<()> {
         if self.store.is_alive(entity) { Ok(()) } else { Err(dead(entity)) }

@@ -4,11 +4,11 @@ mod timer;
 
 pub use timer::Timer;
 
-use super::private::{by_path, misfit};
 use super::schedule::ByEntity;
 use super::time::Beat;
 use crate::builtin::TIMER;
 use crate::persist::{Plain, Reading, State};
+use crate::persist::{by_path, misfit};
 use crate::{Entity, Result, World};
 
 struct Entry {

@@ -2,8 +2,8 @@
 
 use super::event::Callback;
 use super::watch::{Round, Watcher};
-use crate::builtin::{DISABLED, is_wildcard};
-use crate::storage::{InfoIdx, Listened, TableFlags};
+use crate::builtin::is_wildcard;
+use crate::storage::{Listened, TableFlags};
 use crate::{Entity, Error, ErrorKind, Id, Result, World};
 use foldhash::fast::FixedState;
 use std::collections::HashMap;
@@ -106,8 +106,6 @@ pub(crate) struct Listeners {
     pub(super) monitors: Vec<u32>,
     /// All events that anyone has listened to.
     pub(super) events: Listened,
-    /// That of the tag `Disabled`.
-    pub(super) disabled: InfoIdx,
     pub(super) round: Round,
     pub(crate) restoring: Option<Restoring>,
 }
@@ -124,7 +122,6 @@ impl Default for Listeners {
             signals: HashMap::default(),
             monitors: Vec::new(),
             events: Listened::empty(),
-            disabled: InfoIdx(0),
             round: Round::default(),
             restoring: None,
         }
@@ -204,7 +201,6 @@ impl World {
 
     pub(super) fn occupy_slot(&mut self, observer: Entity, callback: Callback) -> u32 {
         let listeners = &mut self.listeners;
-        listeners.disabled = self.store.ensure_info(DISABLED);
         listeners.made += 1;
         let at = listeners.vacant.pop().unwrap_or_else(|| {
             listeners.slots.push(Slot::default());

@@ -250,10 +250,10 @@ impl World {
         }
     }
 
-    /// Whether an observer is switched on. Most worlds have never disabled anything.
+    /// Whether an observer is switched on.
     #[inline(always)]
     fn is_listening(&self, slot: u32) -> bool {
-        self.store.info(self.listeners.disabled).tables().is_empty() || {
+        !self.store.has_disabled() || {
             let slot = &self.listeners.slots[slot as usize];
             slot.is_parting || self.is_active(slot.observer)
         }

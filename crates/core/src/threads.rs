@@ -1,23 +1,14 @@
 //! Spreading the parts of a parallel loop over threads.
 
-use crate::World;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Mutex, PoisonError};
 
-/// The host's threads, for parallel systems and loops. [`World::set_thread_pool`] installs one.
+/// The host's threads, for parallel systems and loops. [`World::set_thread_pool`](crate::World::set_thread_pool) installs one.
 pub trait ThreadPool: Send + Sync + 'static {
     /// Calls `work` on as many threads at once as it can spare, and returns when they are done. Each
     /// call takes parts of the loop until none is left, and never panics. What is left afterwards is
     /// done on the calling thread.
     fn run(&self, work: &(dyn Fn() + Sync));
-}
-
-impl World {
-    /// Runs this world's parallel systems and loops on the host's threads, in place of rayon's. The
-    /// results are the same.
-    pub fn set_thread_pool(&mut self, pool: impl ThreadPool) {
-        self.store.pool = Some(Box::new(pool));
-    }
 }
 
 /// Calls `task` once for each part, with its number: on the host's pool, on rayon's, or right here.
