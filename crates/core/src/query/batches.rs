@@ -150,9 +150,10 @@ impl Batch {
         let mut repeats = false;
         match (*op, step.place, links) {
             (Op::Follow(_, by), ..) => repeats = self.follow(join, (step, by), source, kind),
-            // Most often the parent itself has it.
+            // Most often the parent itself has it. A source that no row gives may be dead, and then
+            // the links of its index are another entity's.
             (Op::Recall(_, shared @ Shared::ByTarget(by)), Some(place), _)
-                if !step.in_source && !toggles(place.info()) =>
+                if !step.in_source && !toggles(place.info()) && !source.0.is_empty() =>
             {
                 let mut finder = store.finder(place);
                 self.filter(

@@ -139,3 +139,18 @@ fn a_field_of_an_unloaded_type_matches_nothing() -> Result<()> {
     assert_eq!(berths.rows(&world)?.len(), 0);
     Ok(())
 }
+
+#[test]
+fn a_dead_source_has_not_the_parent_of_its_index() -> Result<()> {
+    use crate::support::{Hull, Speed};
+    use motes_core::{Cascade, Spawn, Term, builtin::CHILD_OF};
+
+    let mut world = World::new();
+    let (ship, gone) = (world.spawn((Hull(1), Speed(1)))?, world.spawn(())?);
+    let above_gone = Term::new(id::<Speed>()).source(gone).up(CHILD_OF);
+    let mut query = world.query::<(&Hull, Option<Cascade<&Hull>>)>().term(above_gone).build()?;
+    world.despawn(gone)?;
+    assert_eq!(world.spawn_with(&Spawn::new().parent(ship), ())?.index(), gone.index());
+    assert_eq!(query.rows(&world)?.len(), 0);
+    Ok(())
+}

@@ -129,7 +129,9 @@ fn read<Q: Fields>(
 
     let field = |field: Field<'_>| (field.id(), field.source(), field.value().map(read_value));
     let mut results = query.results(world).unwrap();
-    assert!(results.iter().map(|found| found.entity()).eq(typed.iter().map(|row| row.0)));
+    let searched: Vec<_> = results.iter().map(|found| found.entity()).collect();
+    let kept: Vec<_> = typed.iter().map(|row| row.0).collect();
+    assert_eq!(searched, kept, "{}", query.plan(world).unwrap());
     results.retain(|found| !found.entity().is_local());
     typed.retain(|row| !row.0.is_local());
     let untyped = results.iter().map(|r| (r.entity(), r.fields().map(|f| f.map(field)).collect()));
