@@ -1,5 +1,7 @@
 //! Checking and running a whole script, with the files that it includes.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use motes_core::{Entity, Error, ErrorKind, Result, World};
 use motes_syntax::Span;
 use motes_syntax::tree::{Stmt, StmtKind, Tree};
@@ -47,15 +49,16 @@ pub(crate) fn run_once(
     let tree = source.parse()?;
     let id = Runtime::of(world).add_unit(Owner::Nobody, false);
     let outcome = runtime::with_unit(world, id, |world, unit| {
-        let outcome =
-            run(world, meter, unit, source, &tree, includers).map_err(|failure| failure.fault);
-        if outcome.is_err() {
+        let run = || run(world, meter, unit, source, &tree, includers).map_err(|it| it.fault);
+        // A callback's panic must not leave the unit in the simulation.
+        let outcome = catch_unwind(AssertUnwindSafe(run));
+        if !matches!(outcome, Ok(Ok(()))) {
             unit.retire(world);
         }
         outcome
     });
     Runtime::of(world).drop_if_idle(id);
-    outcome.unwrap_or(Ok(()))
+    outcome.map_or(Ok(()), |outcome| outcome.unwrap_or_else(|panic| resume_unwind(panic)))
 }
 
 /// Checks a script against the world. What it includes does run, since it may define types.

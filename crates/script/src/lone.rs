@@ -45,19 +45,19 @@ pub(crate) fn evaluate(
     unit.begin(world)?;
     unit.push_layer(Body::Script(None), code.slots);
     let mut runner = Runner::of_layer(world, &mut unit, meter, 0, (&code, &[]));
-    let value = match (fill, goal) {
+    let value = catch_unwind(AssertUnwindSafe(|| match (fill, goal) {
         (Fill::Value(expr), _) => {
             runner.eval(&expr).and_then(|value| value.into_value(&ty).at(span))
         }
         (fill, Goal::Onto(mut value)) => runner.fill(&fill, value.as_mut(), span).map(|()| value),
         _ => Value::default_of(&ty).at(span),
-    };
-    if value.is_ok() {
+    }));
+    if matches!(value, Ok(Ok(_))) {
         keep(world, unit);
     } else {
         take_back(world, unit)?;
     }
-    Ok(value?)
+    Ok(value.unwrap_or_else(|panic| resume_unwind(panic))?)
 }
 
 /// The expressions that have run within [`provisionally`].

@@ -9,6 +9,7 @@ use crate::random::model::{Model, Thing};
 use crate::random::operation::Chooser;
 use crate::random::schema::*;
 use motes::prelude::*;
+use motes::script::Source;
 use motes::{Cloning, Result, Snapshot};
 
 /// Clones of clones multiply, so a stretch ends at this many entities.
@@ -61,8 +62,8 @@ impl Episode {
                 ids.get(self.random.below(6)).map_or(Ok(()), |&id| world.remove(one, id))?;
             }
             6 | 7 => {
-                let line = format!("set #{} Pier {{{}}}", one.index(), self.random.below(3));
-                _ = world.run_line(self.session, &line);
+                let code = format!("#{} {{ Pier: {{{}}} }}", one.index(), self.random.below(3));
+                world.run_script(&Source::new("once", code))?;
             }
             8 => _ = world.progress(0.25),
             9 => _ = self.change_input(),

@@ -107,3 +107,23 @@ fn damaged_records_are_refused_or_harmless() {
     }
     assert!(refused > 5, "only {refused} were refused");
 }
+
+#[test]
+fn a_run_that_panics_leaves_no_record() -> Result<()> {
+    use motes_core::{Entity, On};
+    use motes_script::{Scripts, Source};
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    let mut world = crate::common::world();
+    let docked = world.lookup("Docked").unwrap();
+    world.observer(On::Add, docked).run(|_| panic!("it is meant"))?;
+    let states = world.contents()?.states;
+    let run = || world.run_script(&Source::new("once", "tug { Docked }"));
+    assert!(catch_unwind(AssertUnwindSafe(run)).is_err());
+    assert!(world.contents()?.states == states);
+
+    let evaluate = || world.evaluate(Entity::NULL, "new barge { Docked }").map(drop);
+    assert!(catch_unwind(AssertUnwindSafe(evaluate)).is_err());
+    assert_eq!(world.lookup("barge"), None);
+    Ok(())
+}
