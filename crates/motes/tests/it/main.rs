@@ -3,6 +3,8 @@
 #![cfg(feature = "script")]
 
 mod fixed_step;
+#[cfg(feature = "save")]
+mod killed_saves;
 #[cfg(feature = "shell")]
 mod limits;
 #[cfg(feature = "shell")]
