@@ -9,6 +9,7 @@ use super::{Copies, definition_handle};
 use crate::storage::types::{Cells, Leaf};
 use crate::storage::{Allocator, InfoIdx, Scene, SideView, TableView};
 use crate::{Entity, Id, Result, Snapshot, Value, ValueRef, World};
+use std::collections::BTreeMap;
 use std::sync::{Arc, PoisonError};
 use twox_hash::XxHash3_64;
 
@@ -47,11 +48,18 @@ pub(crate) struct Cache {
     sides: Vec<Option<((InfoIdx, u64), u64)>>,
     names: Option<(u64, u64)>,
     copies: Copies,
-    /// The stamp and the hash of each state.
-    states: Vec<(Option<u64>, u64)>,
+    states: Vec<StateHash>,
     memory: Memory,
     buffer: Vec<u8>,
     ids: Vec<(Id, crate::storage::Place)>,
+}
+
+#[derive(Default)]
+struct StateHash {
+    stamp: Option<u64>,
+    /// The definitions in it, with what stood for them. Deleting or renaming one changes no stamp.
+    handles: BTreeMap<Entity, Entity>,
+    hash: u64,
 }
 
 #[derive(Default)]
@@ -151,19 +159,28 @@ impl World {
         };
         for (at, state) in (0..).zip(copies.iter(self)) {
             let kept = slot(&mut cache.states, at);
-            if kept.0.is_none() || kept.0 != state.stamp {
-                if !state.hash(stream.buffer) {
-                    let plain = Some(state.write(self)?).filter(|plain| !plain.is_null());
-                    plain.map_or(Ok(()), |plain| stream.packer.plain(plain, stream.buffer))?;
+            if kept.stamp.is_none()
+                || kept.stamp != state.stamp
+                || kept.handles.iter().any(|(&it, &then)| stream.packer.handle(it) != then)
+            {
+                kept.handles.clear();
+                if !state.hash(stream.buffer)
+                    && let mut plain = state.write(self)?
+                    && !plain.is_null()
+                {
+                    plain.map_entities(&mut |entity| {
+                        let handle = stream.packer.handle(entity);
+                        kept.handles.extend(entity.is_local().then_some((entity, handle)));
+                        handle
+                    });
+                    plain.write(stream.buffer, true, 0)?;
                 }
                 let (is_used, name) =
                     (!stream.buffer.is_empty(), definition_handle(state.name()).to_bits());
-                *kept = (
-                    state.stamp,
-                    if is_used { mix(Part::State, [name, stream.end(), 0]) } else { 0 },
-                );
+                kept.hash = if is_used { mix(Part::State, [name, stream.end(), 0]) } else { 0 };
+                kept.stamp = state.stamp;
             }
-            add(kept.1);
+            add(kept.hash);
         }
         Ok(sum)
     }

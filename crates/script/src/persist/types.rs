@@ -2,9 +2,10 @@
 
 use foldhash::HashSet;
 use motes_core::persist::Plain;
-use motes_core::{Error, ErrorKind, Kind, Result, Type, World};
+use motes_core::{Error, ErrorKind, Kind, Result, Type, World, id};
 
 use super::damaged;
+use crate::definitions::{ConstVar, MutVar, exported};
 use crate::{Function, references, types};
 
 const MADE_ON_DEMAND: &str = "flecs.script.typecache.";
@@ -33,9 +34,13 @@ pub(super) fn read_type(world: &World, plain: &Plain) -> Result<Type> {
     }
 }
 
-/// Finds a type that is no entity, among the parts of those that are and the results of functions.
+/// Finds a type that is no entity, or is one no longer, among the parts of those that are, the results
+/// of functions and the exported variables.
 fn search(world: &World, name: &str) -> Option<Type> {
     let (mut pending, mut seen) = (Vec::new(), HashSet::default());
+    let variables = [id::<ConstVar>(), id::<MutVar>()].map(|kind| world.owners(kind));
+    let variables = variables.into_iter().flatten().filter_map(|it| exported(world, it));
+    pending.extend(variables.map(|(variable, _)| &variable.ty));
     for entity in world.entities().filter(|entity| entity.is_local()) {
         pending.extend(world.declared_type(entity));
         pending.extend(world.get::<Function>(entity).and_then(Function::result_type));

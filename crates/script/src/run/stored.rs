@@ -158,6 +158,7 @@ impl Unit {
         reader: &mut Reader<'_>,
     ) -> Result<()> {
         let [layers, sites, tasks, copies] = plain.tuple()?;
+        let has_run = !matches!(code, Stored::Nothing) || !sites.items()?.is_empty();
         match (code, self.owner) {
             (Stored::Instance(closure), Owner::Instance { entity, .. }) => {
                 self.push_chain(&closure, entity)
@@ -169,7 +170,7 @@ impl Unit {
             let frame = self.layers.get(layer).ok_or_else(damaged)?.frame;
             self.read_frame(frame, values, reader)?;
         }
-        self.sites.push(Site::default());
+        self.sites.extend(has_run.then(Site::default));
         for (at, site) in sites.items()?.iter().enumerate() {
             self.read_site(site, at == 0, reader)?;
         }

@@ -3,6 +3,7 @@
 use motes_core::persist::Plain;
 use motes_core::persist::format::Contents;
 use motes_core::{Result, Spawn};
+use motes_script::{Naming, Scripts, Source};
 
 use crate::common::{Scene, describe, eval};
 use crate::rollback::{GAME, click, play};
@@ -46,7 +47,7 @@ fn digests_cover_tasks_but_nothing_local() {
 
     let hud = scene.world.spawn_with(&Spawn::new().local(), ()).unwrap();
     scene.world.add(hud, scene.entity("T")).unwrap();
-    motes_script::Scripts::step_scripts(&mut scene.world).unwrap();
+    scene.world.step_scripts().unwrap();
     eval(&mut scene.world, "1 + dial[Num].n");
     assert_eq!(digest(&scene), waiting);
 }
@@ -111,7 +112,6 @@ fn damaged_records_are_refused_or_harmless() {
 #[test]
 fn a_run_that_panics_leaves_no_record() -> Result<()> {
     use motes_core::{Entity, On};
-    use motes_script::{Scripts, Source};
     use std::panic::{AssertUnwindSafe, catch_unwind};
 
     let mut world = crate::common::world();
@@ -126,4 +126,33 @@ fn a_run_that_panics_leaves_no_record() -> Result<()> {
     assert!(catch_unwind(AssertUnwindSafe(evaluate)).is_err());
     assert_eq!(world.lookup("barge"), None);
     Ok(())
+}
+
+#[test]
+fn a_script_that_has_never_run_loads_to_the_same_digest() {
+    let mut world = crate::common::world();
+    let script = world.add_script(&Source::new("early", "Unknown"), Naming::Stem).unwrap();
+    assert!(world.script_error(script).is_some());
+    let before = world.digest();
+    let snapshot = world.snapshot_from(&world.contents().unwrap(), None).unwrap();
+    world.restore(&snapshot).unwrap();
+    assert_eq!(world.digest(), before);
+}
+
+#[test]
+fn a_world_loads_to_the_same_digest_after_a_definition_has_changed() {
+    let code =
+        "struct Spot(x: f32); export const home: Spot = {1}; Leaf {}; template Tree { Leaf }";
+    for (name, is_deleted) in [("Spot", true), ("Tree", true), ("Tree", false)] {
+        let mut scene = Scene::new(code);
+        let (definition, _cached) = (scene.entity(name), digest(&scene));
+        match is_deleted {
+            true => scene.world.despawn(definition).unwrap(),
+            false => scene.world.set_name(definition, "Shrub").unwrap(),
+        }
+        let (before, contents) = (digest(&scene), scene.world.contents().unwrap());
+        assert_eq!(scene.world.digest_of(&scene.world.snapshot().unwrap()), Ok(before), "{name}");
+        load(&mut scene, &contents).unwrap();
+        assert_eq!(digest(&scene), before, "{name}");
+    }
 }
