@@ -360,7 +360,13 @@ pub(crate) fn read_schema(from: &mut Reader<'_>) -> Result<Schema> {
             tag => return Err(damaged(format_args!("{tag} is no kind of type"))),
         })
     };
-    from.list(|from| Ok((name(from)?, form(from)?))).map(Schema)
+    let forms = from.list(|from| Ok((name(from)?, form(from)?)))?;
+    // JSON refers to a type by its name.
+    let mut names = foldhash::HashSet::default();
+    if let Some((name, _)) = forms.iter().find(|named| !names.insert(&named.0)) {
+        return Err(damaged(format_args!("two types have the name `{name}`")));
+    }
+    Ok(Schema(forms))
 }
 
 fn write_played(played: &Played, out: &mut Vec<u8>) -> Result<()> {

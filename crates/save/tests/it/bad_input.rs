@@ -1,6 +1,7 @@
 use crate::game::{self, Dice};
 use crate::{ENCODINGS, assert_fails, json, place, world};
 use motes_core::World;
+use motes_core::persist::format::definition_handle;
 use motes_save::{Encoding, Save, Saves};
 
 fn family() -> World {
@@ -111,4 +112,33 @@ fn damage_is_refused_or_gives_a_sound_world() {
         }
     }
     assert!((20..200).contains(&refused), "{refused}");
+}
+
+/// The world's binary save, with the last `old` replaced and the checksum made right.
+fn forged(world: &World, old: &[u8], new: &[u8]) -> Vec<u8> {
+    let mut bytes = world.save().unwrap().to_bytes(Encoding::Binary).unwrap();
+    bytes.truncate(bytes.len() - 8);
+    let at = bytes.windows(old.len()).rposition(|it| it == old).unwrap();
+    bytes[at..][..old.len()].copy_from_slice(new);
+    bytes.extend(twox_hash::XxHash3_64::oneshot(&bytes).to_le_bytes());
+    bytes
+}
+
+#[test]
+fn two_types_of_one_name_are_refused() {
+    let mut world = family();
+    world.spawn((crate::Health { points: 1 }, crate::Knows { all: Vec::new() })).unwrap();
+    let bytes = forged(&world, b"Health\x01\x01\x06points", b"entity\x01\x01\x06points");
+    refuses(bytes, "two types have the name `entity`");
+}
+
+#[test]
+fn state_for_an_unlisted_definition_is_not_dropped_in_silence() {
+    let mut world = game::new(3, 0);
+    game::play(&mut world, 1);
+    let [old, new] = ["Hurt", "Heal"].map(|path| definition_handle(path).to_bits().to_le_bytes());
+    let save = Save::from_bytes(&forged(&world, &old, &new)).unwrap();
+    assert_fails(world.restore_save(&save), "a definition that has no path");
+    let report = world.load(&save).unwrap();
+    assert!(!report.exact && report.notes[0].contains("has no path"), "{report:?}");
 }

@@ -34,10 +34,17 @@ impl World {
         notes.iter_mut().for_each(|notes| notes.extend(losses.iter().cloned()));
 
         let mut states = contents.states.clone();
-        let mut resolve = |it: Entity| {
-            if it.is_local() { definitions.get(&it).copied().unwrap_or_default() } else { it }
-        };
-        states.values_mut().for_each(|state| state.1.map_entities(&mut resolve));
+        for (name, (_, state)) in &mut states {
+            let mut is_sound = true;
+            state.map_entities(&mut |it| {
+                is_sound &= !it.is_local() || contents.definitions.contains_key(&it);
+                if it.is_local() { definitions.get(&it).copied().unwrap_or_default() } else { it }
+            });
+            if !is_sound {
+                let loss = format!("the state {name} mentions a definition that has no path");
+                notes.as_mut().ok_or_else(|| damaged(&loss))?.push(loss);
+            }
+        }
         let states = Copies::read(self, states, notes)?;
         let mut snapshot = Snapshot::default();
         (snapshot.image, snapshot.allocator, snapshot.states) = (image, allocator, states);
