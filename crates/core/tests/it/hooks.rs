@@ -178,10 +178,13 @@ fn replacing_an_exclusive_pair_sends_on_remove_and_then_on_add() -> Result<()> {
 fn a_dropped_world_tells_of_ids_that_start_with_their_owner() -> Result<()> {
     let (mut world, log) = (World::new(), Log::new());
     world.configure(id::<Hull>())?.on_remove(log.events(""))?;
-    let [class, ship] = named(&mut world, ["class", "ship"]);
-    world.set_id(class, (ship, id::<Hull>()), Hull(3))?;
-    world.add(ship, (motes_core::builtin::IS_A, class))?;
+    let [ship] = named(&mut world, ["ship"]);
+    world.set_id(ship, (ship, id::<Hull>()), Hull(3))?;
+    let snapshot = world.snapshot()?;
+    world.despawn(ship)?;
+    world.restore(&snapshot)?;
+    log.take();
     drop(world);
-    assert!(log.take().contains(&"Remove ship (ship,Hull)=3".into()));
+    assert_eq!(log.take(), ["Remove ship (ship,Hull)=3"]);
     Ok(())
 }
