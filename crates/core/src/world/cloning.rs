@@ -5,8 +5,9 @@ use super::events::Notice;
 use super::insert::Change;
 use super::stencil::{Node, Stencil};
 use crate::builtin::{CHILD_OF, LOCAL, PREFAB};
-use crate::storage::Origin;
-use crate::{Commands, Entity, Id, Result};
+use crate::storage::{Origin, Traits};
+use crate::{Commands, Entity, Error, ErrorKind, Id, Result};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What to clone and where to, for [`World::clone_entity`] and [`World::clone_from_world`]. An
 /// [`Entity`] converts to that of itself alone.
@@ -116,6 +117,10 @@ impl World {
         let is_in_prefab = self.is_prefab(how.onto.unwrap_or(parent));
         let plan = |(node, &twin)| self.plan_twin(node, twin, is_in_prefab);
         let changes: Result<Vec<_>> = stencil.nodes.iter_mut().zip(&twins).map(plan).collect();
+        let changes = changes.and_then(|changes| match how.onto {
+            Some(_) => self.check_no_joint_cycle(&changes).map(|()| changes),
+            None => Ok(changes),
+        });
         let changes = changes.inspect_err(|_| self.unspawn(&twins))?;
 
         let (mut notices, mut switches) = (Vec::new(), Vec::new());
@@ -189,6 +194,37 @@ impl World {
             self.plan(&mut change, part.id, part.value.take())?;
         }
         self.check_values(&change).map(|()| change)
+    }
+
+    /// Each change was checked alone. Those to entities that exist may close a cycle together.
+    fn check_no_joint_cycle(&self, changes: &[Change]) -> Result<()> {
+        let mut planned = BTreeMap::<_, Vec<_>>::new();
+        for change in changes {
+            for id in change.additions.iter().map(|it| it.id).filter(|id| !id.is_auto_override()) {
+                if self.store.traits_of(id.first()).contains(Traits::ACYCLIC) {
+                    planned.entry((id.first(), change.to.entity)).or_default().extend(id.target());
+                }
+            }
+        }
+        // A depth-first search. An entity is on the stack a second time to be left again.
+        let (mut open, mut left) = (BTreeSet::new(), BTreeSet::new());
+        let mut stack: Vec<_> = planned.keys().map(|&start| (start, false)).collect();
+        while let Some((at @ (by, entity), is_leaving)) = stack.pop() {
+            if is_leaving {
+                open.remove(&at);
+                left.insert(at);
+            } else if !left.contains(&at) {
+                if !open.insert(at) {
+                    let (entity, by) = (self.path(entity), self.path(by));
+                    let message = format!("the clone would close a cycle of {by} at {entity}");
+                    return Err(Error::new(ErrorKind::Cycle, message));
+                }
+                stack.push((at, true));
+                let new = planned.get(&at).into_iter().flatten().copied();
+                stack.extend(self.targets(entity, by).chain(new).map(|next| ((by, next), false)));
+            }
+        }
+        Ok(())
     }
 
     /// Stores a change that was planned before others were stored, whose symmetric pairs may have brought

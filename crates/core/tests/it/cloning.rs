@@ -156,3 +156,21 @@ fn a_queued_clone_goes_onto_a_queued_spawn() -> Result<()> {
     assert_eq!(world.get(twin), Some(&Hull(1)));
     Ok(())
 }
+
+#[test]
+fn pairs_that_close_a_cycle_only_together_are_refused() -> Result<()> {
+    let mut world = World::new();
+    let needs = give_traits::<Likes>(&mut world, &[Trait::Acyclic])?;
+    let [from, from_part, onto, onto_part, link] =
+        named(&mut world, ["from", "from.part", "onto", "onto.part", "link"]);
+    for (source, target) in [(from, from_part), (from_part, link), (link, onto)] {
+        world.add(source, (needs, target))?;
+    }
+    let how = Cloning::of(from).with_descendants().onto(onto);
+    refused(world.clone_entity(how.clone()), ErrorKind::Cycle, "cycle of Likes");
+    assert_eq!((world.target(onto, needs), world.target(onto_part, needs)), (None, None));
+    world.remove(link, (needs, onto))?;
+    world.clone_entity(how)?;
+    assert_eq!(world.target(onto, needs), Some(onto_part));
+    Ok(())
+}
