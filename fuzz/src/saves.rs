@@ -57,24 +57,21 @@ pub fn save(input: &[u8]) {
     _ = save.remap(None, &Roster::of(&save));
     for level in [&LEVEL, &EDITED_LEVEL] {
         level.with(|level| {
-            level.lend(|world, start| {
+            level.lend(|world, _| {
                 let before = world.digest();
                 if world.load(&save).is_err() {
                     _ = world.diff(&save);
                     return assert_eq!(world.digest(), before, "a refused save changes the world");
                 }
-                goes_on(world, start, input);
+                goes_on(world, input);
             })
         });
     }
 }
 
 /// What was loaded is a world like any other.
-fn goes_on(world: &mut World, level: &Snapshot, input: &[u8]) {
-    // Once a script has deleted one of the level's definitions, a save loads only with a note.
-    if world.is_current(level) {
-        survives_saving(world, encoding_for(input));
-    }
+fn goes_on(world: &mut World, input: &[u8]) {
+    survives_saving(world, encoding_for(input));
     // These make the scene's statements run again, and release what they own.
     if let Some((port, position)) = world.lookup("port").zip(world.lookup("Position")) {
         _ = motes_reflect::json::assign(world, port, position, r#"{"x":9}"#);
@@ -101,7 +98,7 @@ pub fn delta(input: &[u8]) {
             let again = world.apply_delta(base, &again).expect("a world takes its own delta");
             assert_eq!(world.digest_of(&again), world.digest_of(&snapshot));
             world.restore(&snapshot).expect("a delta's snapshot can be restored");
-            goes_on(world, base, input);
+            goes_on(world, input);
         })
     });
 }

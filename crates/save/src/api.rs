@@ -4,6 +4,7 @@ use crate::diff::diff;
 use crate::frames::{History, Lockstep};
 use crate::level::{Mark, merge};
 use crate::{Difference, Document, Migrations, Save, delta};
+use motes_core::persist::format::Contents;
 use motes_core::{Error, ErrorKind, Result, Snapshot, World};
 use std::ops::RangeInclusive;
 
@@ -78,6 +79,22 @@ pub trait Saves: motes_core::OnlyWorld {
     fn is_in_lockstep(&self) -> bool;
 }
 
+/// A save also lists the definitions that only its level mentions. Play may have deleted those.
+fn exact_snapshot(world: &mut World, save: &Save) -> Result<Snapshot> {
+    match world.snapshot_from(&save.contents, None) {
+        Err(error) if error.kind() == ErrorKind::Missing && save.played.is_some() => {
+            let mut document = Document::of(save)?;
+            document.played = None;
+            document.prune_definitions();
+            world.snapshot_from(
+                &Contents { definitions: document.definitions, ..save.contents.clone() },
+                None,
+            )
+        }
+        outcome => outcome,
+    }
+}
+
 impl Saves for World {
     fn mark_level(&mut self) -> Result<()> {
         *Mark::slot(self) = Some(Mark::new(self.contents()?, self.digest()?));
@@ -104,7 +121,7 @@ impl Saves for World {
         let mut report = Report::default();
         if !needs_merge
             && migrated.is_none()
-            && let Ok(snapshot) = self.snapshot_from(&save.contents, None)
+            && let Ok(snapshot) = exact_snapshot(self, save)
         {
             return replace(self, &snapshot, is_same_level.is_some())
                 .map(|()| Report { exact: true, ..report });
@@ -138,7 +155,7 @@ impl Saves for World {
             );
             return Err(Error::new(ErrorKind::Invalid, message));
         }
-        let snapshot = self.snapshot_from(&save.contents, None)?;
+        let snapshot = exact_snapshot(self, save)?;
         replace(self, &snapshot, is_of_level(self, save) == Some(true))
     }
 

@@ -3,6 +3,7 @@ use crate::{ENCODINGS, assert_fails, json, place, world};
 use motes_core::World;
 use motes_core::persist::format::definition_handle;
 use motes_save::{Encoding, Save, Saves};
+use motes_script::{Naming, Scripts, Source};
 
 fn family() -> World {
     let mut world = world();
@@ -141,4 +142,20 @@ fn state_for_an_unlisted_definition_is_not_dropped_in_silence() {
     assert_fails(world.restore_save(&save), "a definition that has no path");
     let report = world.load(&save).unwrap();
     assert!(!report.exact && report.notes[0].contains("has no path"), "{report:?}");
+}
+
+#[test]
+fn a_world_takes_its_own_save_after_a_template_has_lost_a_type() {
+    let scene = "struct Glow(watts: f32)\ntemplate Lamp {\nprop size: i32 = 1\nbulb { Glow: {size} }\n}\nporch { Lamp }";
+    let mut world = crate::world();
+    world.add_script(&Source::new("scene", scene), Naming::Stem).unwrap();
+    world.mark_level().unwrap();
+    let text = json(&world);
+    let (before, captures) = text.split_at(text.find("\"captures\"").unwrap());
+    let text = format!("{before}{}", captures.replacen("\"Glow\"", "\"Gone\"", 1));
+    assert!(!world.load(&Save::from_bytes(text.as_bytes()).unwrap()).unwrap().exact);
+    _ = world.run_script(&Source::new("more", "porch { Lamp: {3} }"));
+    let digest = world.digest();
+    world.restore_save(&world.save().unwrap()).unwrap();
+    assert_eq!(world.digest(), digest);
 }

@@ -141,3 +141,17 @@ fn a_diff_names_entity_component_and_member() {
     ];
     assert_eq!(lines, expected);
 }
+
+#[test]
+fn a_save_is_exact_after_play_has_deleted_a_definition_of_the_level() {
+    let mut world = world();
+    let how = Spawn::new().definition().name("Cursed");
+    let (tag, ship) = (world.spawn_with(&how, ()).unwrap(), place(&mut world, "ship", 1.0));
+    world.add(ship, tag).unwrap();
+    world.mark_level().unwrap();
+    world.remove(ship, tag).and_then(|()| world.despawn(tag)).unwrap();
+    let (save, digest) = (world.save().unwrap(), world.digest());
+    world.restore_save(&save).unwrap();
+    assert!(world.load(&save).unwrap().exact);
+    assert_eq!(world.digest(), digest);
+}

@@ -26,10 +26,12 @@ pub(crate) enum Stored {
     Instance(Arc<Closure>),
 }
 
-/// None if it is about something local.
+/// None if it is about something local, or an id that a load has dropped.
 pub(crate) fn write_claim(world: &World, claim: &Claim) -> Option<[Plain; 3]> {
     let (entity, id) = (write_entity(world, claim.entity), write_id(world, claim.id)?);
-    (entity != Entity::NULL.into()).then(|| [entity, id, (claim.what as u8).into()])
+    let is_lost = claim.is_id()
+        && claim.id.target().into_iter().chain([claim.id.first()]).any(Entity::is_null);
+    (entity != Entity::NULL.into() && !is_lost).then(|| [entity, id, (claim.what as u8).into()])
 }
 
 /// None if it is about something that a load has dropped.
