@@ -99,6 +99,17 @@ impl AnyId {
         (self.first, self.target, self.is_auto_override)
     }
 
+    /// The info of its first half, and its target. None for an auto-override, or if a half has yet to be registered.
+    #[inline(always)]
+    pub(crate) fn known(self, world: &World) -> Option<(InfoIdx, Option<Entity>)> {
+        let target = match self.target.map(|target| target.0) {
+            Some(Named::Type(ty, _)) => Some(world.registered(ty)?.entity),
+            Some(Named::Handle(entity)) => Some(entity),
+            None => None,
+        };
+        Some((self.first.info(world).filter(|_| !self.is_auto_override)?, target))
+    }
+
     #[inline]
     fn join(self, first: Entity, target: Option<Entity>) -> Id {
         let id = target.map_or(Id::of(first), |target| Id::pair(first, target));

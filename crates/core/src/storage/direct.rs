@@ -232,7 +232,7 @@ impl Store {
     }
 
     /// Gives a simulated source its first pair of a relationship, without a value, if that takes no more than
-    /// storing it. The relationship [links freely](super::Info::links_freely).
+    /// storing it.
     #[inline(always)]
     pub(crate) fn put_first_link(
         &mut self,
@@ -244,10 +244,12 @@ impl Store {
         let [from, to] = [source, target].map(|it| it.index() as usize);
         records.locate(source)?;
         records.locate(target)?;
-        ties.get(from)?;
-        let info = &mut self.infos[by.0 as usize];
+        // An entity that serves as an id may bring rules, or be the relationship itself.
+        if (ties.get(from)? | ties.get(to)?) & Ties::INFO != 0 {
+            return None;
+        }
+        let info = Some(&mut self.infos[by.0 as usize]).filter(|info| info.links_freely)?;
         let side = info.sides[0].as_mut()?;
-        ties.get(to).filter(|&ties| ties & Ties::INFO == 0)?;
         side.links.insert_first(source.index(), target.index())?;
         let tie = info.tie;
         ties[from] |= tie;
@@ -266,7 +268,7 @@ impl Store {
     ) -> Option<()> {
         self.simulated().locate(source)?;
         self.simulated().locate(target)?;
-        let info = &mut self.infos[by.0 as usize];
+        let info = Some(&mut self.infos[by.0 as usize]).filter(|info| info.links_freely)?;
         (self.ties.of_simulated_index(target.index()) & Ties::INFO == 0).then_some(())?;
         info.sides[0].as_mut()?.links.remove_only(source.index(), target.index())?;
         (info.version, self.version) = (info.version + 1, self.version + 1);

@@ -59,6 +59,28 @@ fn split(index: u32) -> (usize, usize) {
     (usize::from(index & LOCAL_BIT != 0), (index & !LOCAL_BIT) as usize)
 }
 
+/// Appends the records of first generations in consecutive rows. Four of them are written as three vectors.
+fn push_consecutive(records: &mut Vec<Record>, first: Location, count: usize) {
+    let record =
+        |at: usize| Record { generation: 0, at: Location { row: first.row + at as u32, ..first } };
+    let step = Record { generation: 0, at: Location { table: TableIdx(0), row: 4 } };
+    let (start, in_blocks) = (records.len(), count / 4 * 4);
+    records.reserve(count);
+    // SAFETY: a record is any three `u32`s, without padding. Each new one is written before it is counted.
+    unsafe {
+        let words = |four| std::mem::transmute::<[Record; 4], [u32; 12]>(four);
+        // The compiler would take the vectors apart again if it knew the step.
+        let (mut block, step) =
+            (words(std::array::from_fn(record)), std::hint::black_box(words([step; 4])));
+        for room in records.spare_capacity_mut()[..in_blocks].as_chunks_mut::<4>().0 {
+            room.as_mut_ptr().cast::<[u32; 12]>().write(block);
+            block.iter_mut().zip(step).for_each(|(word, step)| *word += step);
+        }
+        records.set_len(start + in_blocks);
+    }
+    records.extend((in_blocks..count).map(record));
+}
+
 impl Records {
     #[inline]
     pub(crate) fn locate(&self, entity: Entity) -> Option<Location> {
@@ -111,8 +133,7 @@ impl Records {
         let mut beyond = self.0[0].iter().skip(indices.start as usize);
         assert!(beyond.all(|it| it.generation == VACANT.generation), "fresh indices are taken");
         self.0[0].resize(indices.start as usize, VACANT);
-        let rows = first.row..first.row + indices.len() as u32;
-        self.0[0].extend(rows.map(|row| Record { generation: 0, at: Location { row, ..first } }));
+        push_consecutive(&mut self.0[0], first, indices.len());
     }
 
     #[inline]

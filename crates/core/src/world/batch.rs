@@ -42,10 +42,10 @@ impl World {
     pub fn remove_batch(&mut self, entities: &[Entity], id: impl Into<AnyId>) -> Result<()> {
         let id = id.into();
         let done = match self.unruled(id).filter(|_| self.queue.is_empty()) {
-            Some((info, None)) if self.store.info(info).has(Traits::SIDE_STORED) => {
+            Some(info) if self.store.info(info).has(Traits::SIDE_STORED) => {
                 self.store.drop_all_beside(info, entities)
             }
-            Some((info, None)) => self.store.drop_all_in_tables(info, entities),
+            Some(info) => self.store.drop_all_in_tables(info, entities),
             _ => 0,
         };
         entities[done..].iter().try_for_each(|&entity| self.remove(entity, id))

@@ -3,29 +3,41 @@
 use super::World;
 use super::read::is_pattern;
 use crate::storage::types::Value;
-use crate::storage::{Listened, Place, Traits};
+use crate::storage::{InfoIdx, Listened, Place, Traits};
 use crate::{AnyId, Component, Entity, Id, Result, builtin};
 
 impl World {
     /// Takes an id from an entity, if it owns it. With a wildcard, takes all that match.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, entity: Entity, id: impl Into<AnyId>) -> Result<()> {
         let id = id.into();
-        let id = match self.unruled(id) {
-            Some((info, Some(target))) => match self.store.drop_only_link(entity, info, target) {
-                Some(()) => return Ok(()),
-                None => Id::pair(self.store.id_of(info).first(), target),
-            },
-            Some((info, None)) => match self.store.drop_id(entity, info) {
-                Some(()) => return self.settled(Ok(())),
-                None => self.store.id_of(info),
-            },
-            None => id.find(self),
-        };
-        self.remove_id(entity, id)
+        match id.known(self) {
+            Some((by, Some(target))) => self.remove_pair(entity, by, target),
+            Some((info, None)) => self.remove_plain(entity, info),
+            None => self.remove_id(entity, id.find(self)),
+        }
+    }
+
+    fn remove_plain(&mut self, entity: Entity, at: InfoIdx) -> Result<()> {
+        match self.is_unruled(at) && self.store.drop_id(entity, at).is_some() {
+            true => self.settled(Ok(())),
+            false => self.remove_id(entity, self.store.id_of(at)),
+        }
     }
 
     #[inline(never)]
+    fn remove_pair(&mut self, entity: Entity, by: InfoIdx, target: Entity) -> Result<()> {
+        match self.store.drop_only_link(entity, by, target) {
+            Some(()) => Ok(()),
+            None => self.remove_further_pair(entity, by, target),
+        }
+    }
+
+    #[inline(never)]
+    fn remove_further_pair(&mut self, entity: Entity, by: InfoIdx, target: Entity) -> Result<()> {
+        self.remove_id(entity, Id::pair(self.store.id_of(by).first(), target))
+    }
+
     fn remove_id(&mut self, entity: Entity, id: Id) -> Result<()> {
         self.check_alive(entity)?;
         if is_pattern(id) {

@@ -43,20 +43,18 @@ impl World {
         self.set_value(entity, id, Value::new(value))
     }
 
-    /// The info of an id that has no target, or that of a pair's relationship, if giving or taking the id
-    /// is subject to no rule and causes no event. A pair is then a link without a value, unless its target is local
-    /// or serves as an id.
+    /// The info of an id that has no target, if giving or taking it is subject to no rule and causes no event.
     #[inline(always)]
-    pub(super) fn unruled(&self, id: AnyId) -> Option<(InfoIdx, Option<Entity>)> {
-        let (first, target, is_auto_override) = id.parts();
-        let at = first.info(self).filter(|_| !is_auto_override)?;
-        let (info, first) = (self.store.info(at), self.store.id_of(at).first());
-        let Some(target) = target.map(|target| target.find(self)) else {
-            let is_free = !info.has(Traits::ENTANGLED | Traits::RESTRICTED);
-            return (is_free && info.listened.is_empty() && !builtin::is_wildcard(first))
-                .then_some((at, None));
-        };
-        info.links_freely.then_some((at, Some(target)))
+    pub(super) fn unruled(&self, id: AnyId) -> Option<InfoIdx> {
+        let (info, None) = id.known(self)? else { return None };
+        self.is_unruled(info).then_some(info)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_unruled(&self, at: InfoIdx) -> bool {
+        let info = self.store.info(at);
+        (!info.has(Traits::ENTANGLED | Traits::RESTRICTED) && info.listened.is_empty())
+            && !builtin::is_wildcard(self.store.id_of(at).first())
     }
 
     pub(crate) fn set_bundle<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<()> {
@@ -90,7 +88,7 @@ impl World {
     #[inline]
     pub fn set_value(&mut self, entity: Entity, id: impl Into<AnyId>, value: Value) -> Result<()> {
         let id = id.into();
-        if let Some((at, None)) = self.unruled(id)
+        if let Some(at) = self.unruled(id)
             && self.store.info(at).data() == Some(value.ty())
             && self.store.id_of(at).first() != entity
             && self.is_alive(entity)
@@ -104,35 +102,44 @@ impl World {
 
     /// Gives an entity a tag, pair or component, unless it owns it. A component starts from the value
     /// that the entity inherits, or else from its default.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, entity: Entity, id: impl Into<AnyId>) -> Result<()> {
         let id = id.into();
-        // An entity that holds itself is a singleton.
-        let unruled = self.unruled(id).filter(|it| self.store.id_of(it.0).first() != entity);
-        let done = match unruled {
-            Some((info, Some(target))) => {
-                let done = self.store.put_first_link(entity, info, target);
-                return if done.is_some() { Ok(()) } else { self.add_link(entity, info, target) };
-            }
-            Some((info, None)) if self.store.info(info).data().is_none() => {
-                self.store.put_tag(entity, info)
-            }
-            _ => None,
-        };
-        if done.is_some() {
-            return Ok(());
+        match id.known(self) {
+            Some((by, Some(target))) => self.add_pair(entity, by, target),
+            Some((info, None)) => self.add_plain(entity, info),
+            None => id.register(self).and_then(|id| self.put_and_settle(entity, id, None)),
         }
-        let id = id.register(self)?;
-        self.put_and_settle(entity, id, None)
+    }
+
+    fn add_plain(&mut self, entity: Entity, at: InfoIdx) -> Result<()> {
+        let id = self.store.id_of(at);
+        // An entity that holds itself is a singleton.
+        let is_free =
+            self.is_unruled(at) && self.store.info(at).data().is_none() && id.first() != entity;
+        match is_free && self.store.put_tag(entity, at).is_some() {
+            true => Ok(()),
+            false => self.put_and_settle(entity, id, None),
+        }
     }
 
     #[inline(never)]
-    fn add_link(&mut self, entity: Entity, by: InfoIdx, target: Entity) -> Result<()> {
-        let is_plain = !target.is_local() && self.store.ties(target) & Ties::INFO == 0;
-        if is_plain && self.store.put_link(entity, by, target).is_some() {
-            return self.settled(Ok(()));
+    fn add_pair(&mut self, entity: Entity, by: InfoIdx, target: Entity) -> Result<()> {
+        match self.store.put_first_link(entity, by, target) {
+            Some(()) => Ok(()),
+            None => self.add_further_pair(entity, by, target),
         }
-        self.put_and_settle(entity, Id::pair(self.store.id_of(by).first(), target), None)
+    }
+
+    #[inline(never)]
+    fn add_further_pair(&mut self, entity: Entity, by: InfoIdx, target: Entity) -> Result<()> {
+        let id = Id::pair(self.store.id_of(by).first(), target);
+        let is_free = (self.store.info(by).links_freely && id.first() != entity)
+            && (!target.is_local() && self.store.ties(target) & Ties::INFO == 0);
+        match is_free && self.store.put_link(entity, by, target).is_some() {
+            true => self.settled(Ok(())),
+            false => self.put_and_settle(entity, id, None),
+        }
     }
 
     fn put_and_settle(&mut self, entity: Entity, id: Id, value: Option<Value>) -> Result<()> {
