@@ -3,7 +3,7 @@
 use crate::tools::{self, Options, Result, Toolchain};
 use std::fs;
 
-/// The oldest Rust that Motes builds on, which is `rust-version`.
+/// The oldest Rust that the libraries build on, which is their `rust-version`.
 const OLDEST: &str = "1.93.1";
 const WASM: &str = "wasm32-unknown-unknown";
 const WINDOWS: &str = "x86_64-pc-windows-msvc";
@@ -35,12 +35,12 @@ pub(crate) fn targets(_: &Options) -> Result {
     let packages = ["rust".to_owned(), format!("rust-std-{WASM}"), format!("rust-std-{WINDOWS}")];
     let packages = packages.map(|package| format!("{package}={OLDEST}"));
     let toolchain = Toolchain::install("oldest", &packages.each_ref().map(String::as_str))?;
-    let program: &[&str] = &["--package", "motes-cli", "--all-features"];
+    let all: &[&str] = &["--all-features"];
     for (verb, target, more) in [
-        ("build", "host-tuple", program),
+        ("build", "host-tuple", all),
         // GGRS needs the browser's random numbers there, which is the game's choice to make.
         ("build", WASM, &["--features", "glam,mint,serde,tracing,watch"]),
-        ("check", WINDOWS, program),
+        ("check", WINDOWS, all),
     ] {
         eprintln!("Rust {OLDEST}: {verb} for {target}");
         let mut cargo = toolchain.command("cargo");
