@@ -19,8 +19,8 @@ pub const PATHS: &[Path] = &[
     Path { name: "spawn and despawn", ratio: 4.1, sides: [motes::respawn, arrays::respawn] },
     Path { name: "get through a query", ratio: 3.0, sides: [motes::look_up, arrays::get] },
     Path { name: "get on the world", ratio: 6.2, sides: [motes::get, arrays::get_both] },
-    Path { name: "add and remove", ratio: 55.0, sides: [motes::toggle, arrays::toggle] },
-    Path { name: "the same, queued", ratio: 66.0, sides: [motes::queue, arrays::toggle] },
+    Path { name: "add and remove", ratio: 50.0, sides: [motes::toggle, arrays::toggle] },
+    Path { name: "the same, queued", ratio: 61.0, sides: [motes::queue, arrays::toggle] },
 ];
 
 #[derive(Component, Clone, Copy)]
