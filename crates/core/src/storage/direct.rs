@@ -136,8 +136,8 @@ impl Store {
         })
     }
 
-    /// Removes a side-stored id, unless it is `Local`, is tracked, can be switched or needs a drop. Returns how many
-    /// of the entities it has served: it stops at one that is not alive, or is local.
+    /// Removes a side-stored id, unless it is `Local`, is tracked, is switched off anywhere or needs a drop.
+    /// Returns how many of the entities it has served: it stops at one that is not alive, or is local.
     pub(crate) fn drop_all_beside(&mut self, at: InfoIdx, entities: &[Entity]) -> usize {
         let (info, records) = (&mut self.infos[at.0 as usize], Simulated(&self.records.0[0]));
         let is_plain = !info.has(Traits::LOCAL) && !info.is_tracked();
@@ -275,7 +275,7 @@ impl Store {
         Some(())
     }
 
-    /// Adds any such pair, in place of any other if the relationship is exclusive.
+    /// Adds any pair of a relationship that links freely, in place of any other if that is exclusive.
     pub(crate) fn put_link(&mut self, source: Entity, by: InfoIdx, target: Entity) -> Option<()> {
         self.locate(source).and(self.locate(target))?;
         if self.owned(source, Place::Link(by, target)).is_none() {

@@ -15,7 +15,7 @@ impl World {
         loop {
             let known = self.register::<C>()?;
             let (at, info) = (known.info, self.store.info(known.info));
-            // The component's own entity would become a singleton. If that is local, they all pass it on.
+            // The component's own entity would become a singleton. The loops below hand it back only if it is local.
             let is_ruled = info.has(Traits::ENTANGLED | Traits::RESTRICTED)
                 || info.is_tracked()
                 || !known.entity.is_local();

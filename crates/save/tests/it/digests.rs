@@ -64,7 +64,7 @@ fn what_is_local_does_not_count() {
 #[test]
 fn a_type_that_can_not_be_stored_is_named() {
     #[derive(Component, Clone)]
-    struct Socket(#[allow(dead_code)] u8);
+    struct Socket(#[expect(dead_code, reason = "it only gives the type a size")] u8);
     let mut world = world();
     world.spawn(Socket(1)).unwrap();
     assert_fails(world.digest(), "Socket can't be saved");
