@@ -2,23 +2,10 @@
 
 use crate::diff::diff;
 use crate::frames::{History, Lockstep};
-use crate::level::{Mark, merge};
-use crate::{Difference, Document, Migrations, Save, delta};
-use motes_core::persist::format::Contents;
+use crate::level::Mark;
+use crate::{Difference, Migrations, Report, Save, delta, load};
 use motes_core::{Error, ErrorKind, Result, Snapshot, World};
 use std::ops::RangeInclusive;
-
-/// What [`Saves::load`] did.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Report {
-    /// Whether it was an exact restore.
-    pub exact: bool,
-    /// The paths of the entities that have no place in the new level.
-    pub dropped: Vec<String>,
-    /// What else was lost: references, members and types.
-    pub notes: Vec<String>,
-}
 
 /// Saving, loading and going back. Snapshots and [`World::digest`] are the world's own.
 pub trait Saves: motes_core::OnlyWorld {
@@ -79,22 +66,6 @@ pub trait Saves: motes_core::OnlyWorld {
     fn is_in_lockstep(&self) -> bool;
 }
 
-/// A save also lists the definitions that only its level mentions. Play may have deleted those.
-fn exact_snapshot(world: &mut World, save: &Save) -> Result<Snapshot> {
-    match world.snapshot_from(&save.contents, None) {
-        Err(error) if error.kind() == ErrorKind::Missing && save.played.is_some() => {
-            let mut document = Document::of(save)?;
-            document.played = None;
-            document.prune_definitions();
-            world.snapshot_from(
-                &Contents { definitions: document.definitions, ..save.contents.clone() },
-                None,
-            )
-        }
-        outcome => outcome,
-    }
-}
-
 impl Saves for World {
     fn mark_level(&mut self) -> Result<()> {
         *Mark::slot(self) = Some(Mark::new(self.contents()?, self.digest()?));
@@ -111,52 +82,15 @@ impl Saves for World {
         let played = Mark::of(self)
             .filter(|mark| mark.is_being_played)
             .map(|mark| mark.played(&mut contents));
-        Ok(Save { contents, game_version: game_version(self), played })
+        Ok(Save { contents, game_version: Migrations::version_of(self), played })
     }
 
     fn load(&mut self, save: &Save) -> Result<Report> {
-        let migrated = self.state_mut::<Migrations>().apply(save)?;
-        let is_same_level = is_of_level(self, save);
-        let needs_merge = is_same_level == Some(false);
-        let mut report = Report::default();
-        if !needs_merge
-            && migrated.is_none()
-            && let Ok(snapshot) = exact_snapshot(self, save)
-        {
-            return replace(self, &snapshot, is_same_level.is_some())
-                .map(|()| Report { exact: true, ..report });
-        }
-        let contents = match migrated {
-            _ if needs_merge => {
-                check_possible(self, save)?;
-                let saved = migrated.map_or_else(|| Document::of(save), Ok)?;
-                let level =
-                    Mark::slot(self).as_mut().expect("the save is of another level").document()?;
-                &merge(self, level, &saved, &mut report).into_save()?.contents
-            }
-            Some(migrated) => &migrated.into_save()?.contents,
-            None => &save.contents,
-        };
-        let snapshot = self.snapshot_from(contents, Some(&mut report.notes))?;
-        replace(self, &snapshot, is_same_level.is_some())?;
-        // The load can't be taken back by now.
-        if let Err(error) = self.reconcile_states().and_then(|()| History::restart(self)) {
-            report.notes.push(error.to_string());
-        }
-        Ok(report)
+        load::load(self, save)
     }
 
     fn restore_save(&mut self, save: &Save) -> Result<()> {
-        if save.game_version != game_version(self) {
-            let message = format!(
-                "the save is of version {} of the game; this is {}",
-                save.game_version,
-                game_version(self)
-            );
-            return Err(Error::new(ErrorKind::Invalid, message));
-        }
-        let snapshot = exact_snapshot(self, save)?;
-        replace(self, &snapshot, is_of_level(self, save) == Some(true))
+        load::restore(self, save)
     }
 
     fn diff(&self, save: &Save) -> Result<Vec<Difference>> {
@@ -206,31 +140,4 @@ impl Saves for World {
     fn is_in_lockstep(&self) -> bool {
         Lockstep::is_held(self) || self.state::<History>().is_some_and(|history| history.reach > 0)
     }
-}
-
-fn game_version(world: &World) -> u32 {
-    world.state::<Migrations>().map_or(0, Migrations::version)
-}
-
-/// None if the save or the world has no level.
-fn is_of_level(world: &World, save: &Save) -> Option<bool> {
-    Some(save.played.as_ref()?.level == Mark::of(world)?.digest)
-}
-
-/// A merge would hide what is impossible in a save. What merely does not suit this game is left to it.
-fn check_possible(world: &mut World, save: &Save) -> Result<()> {
-    let entities = motes_core::persist::format::Contents {
-        states: Default::default(),
-        ..save.contents.clone()
-    };
-    match world.snapshot_from(&entities, Some(&mut Vec::new())) {
-        Err(error) if error.kind() == ErrorKind::Invalid => Err(error),
-        _ => Ok(()),
-    }
-}
-
-fn replace(world: &mut World, snapshot: &Snapshot, is_of_level: bool) -> Result<()> {
-    world.restore(snapshot)?;
-    Mark::slot(world).iter_mut().for_each(|mark| mark.is_being_played = is_of_level);
-    History::restart(world)
 }

@@ -13,6 +13,7 @@ mod document;
 mod frames;
 mod json;
 mod level;
+mod load;
 mod migrate;
 mod recording;
 mod remap;
@@ -21,12 +22,13 @@ mod rollback;
 mod save;
 mod sync_test;
 
-pub use api::{Report, Saves};
+pub use api::Saves;
 pub use diff::Difference;
 pub use document::Document;
 pub use frames::MAX_KEPT_FRAMES;
 #[cfg(feature = "ggrs")]
 pub use ggrs;
+pub use level::Report;
 pub use migrate::Migrations;
 pub use recording::Recording;
 pub use remap::{Remapped, Roster};

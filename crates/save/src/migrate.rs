@@ -6,7 +6,7 @@ use crate::{Document, Save};
 use foldhash::HashMap;
 use motes_core::persist::Plain;
 use motes_core::persist::format::definition_handle;
-use motes_core::{Entity, Error, ErrorKind, Id, Result};
+use motes_core::{Entity, Error, ErrorKind, Id, Result, World};
 
 type Step = Box<dyn Fn(&mut Document) -> Result<()> + Send + Sync>;
 
@@ -53,8 +53,9 @@ impl Migrations {
         })
     }
 
-    pub(crate) fn version(&self) -> u32 {
-        self.0.len() as u32
+    /// The version of a world's game.
+    pub(crate) fn version_of(world: &World) -> u32 {
+        world.state::<Self>().map_or(0, |own| own.0.len() as u32)
     }
 
     /// The save after the steps that it lacks, if it lacks any.
@@ -63,7 +64,7 @@ impl Migrations {
             let message = format!(
                 "the save is of a newer version of the game, {}; this is {}",
                 save.game_version,
-                self.version()
+                self.0.len()
             );
             return Err(Error::new(ErrorKind::Invalid, message));
         };

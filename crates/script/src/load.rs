@@ -181,12 +181,16 @@ fn run_include(
     path: Span,
     includers: &[&str],
 ) -> Outcome<()> {
-    let file = included_file(includer, path)?;
+    let relative = included_path(includer, path)?;
+    let file = beside(includer.filename(), &relative);
     let own = tidy(includer.name());
     let chain = [includers, &[&own]].concat();
     meter.steps(INCLUDE.0, path)?;
     let outcome = meter.nested(INCLUDE.1, path, || match owner {
-        Owner::Script(_) => managed::include(world, meter, &file, path),
+        Owner::Script(script) => {
+            let name = beside(includer.filename().and(world.name(script)), &relative);
+            managed::include(world, meter, &file, &name, path)
+        }
         _ if chain.contains(&file.as_str()) => fail(path, format!("`{file}` includes itself")),
         _ => {
             let source = read(world, &file).at(path)?;
@@ -209,10 +213,12 @@ pub(crate) fn tidy(path: &str) -> String {
 
 /// The files that a script includes itself.
 pub(crate) fn included_files(source: &Source, tree: &Tree) -> Vec<String> {
-    segments(tree).filter_map(|(_, path)| included_file(source, path?).ok()).collect()
+    let paths = segments(tree).filter_map(|(_, path)| included_path(source, path?).ok());
+    paths.map(|path| beside(source.filename(), &path)).collect()
 }
 
-fn included_file(includer: &Source, span: Span) -> Outcome<String> {
+/// The path that an `include` gives, with its extension.
+fn included_path(includer: &Source, span: Span) -> Outcome<String> {
     let path = &includer.code()[span.range()];
     if path.starts_with(['/', '\\']) || path.as_bytes().get(1) == Some(&b':') {
         return fail(span, "an included path must be relative");
@@ -220,8 +226,12 @@ fn included_file(includer: &Source, span: Span) -> Outcome<String> {
     if path.split(['/', '\\']).any(|part| part == "..") {
         return fail(span, "an included path can't contain `..`");
     }
-    let name = includer.filename().unwrap_or_default();
-    let folder = &name[..name.rfind(['/', '\\']).map_or(0, |at| at + 1)];
     let extension = if path.ends_with(".flecs") { "" } else { ".flecs" };
-    Ok(tidy(&format!("{folder}{path}{extension}")))
+    Ok(format!("{path}{extension}"))
+}
+
+/// A relative path, taken from the folder of a file.
+fn beside(file: Option<&str>, path: &str) -> String {
+    let file = file.unwrap_or_default();
+    tidy(&format!("{}{path}", &file[..file.rfind(['/', '\\']).map_or(0, |at| at + 1)]))
 }

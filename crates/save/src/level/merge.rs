@@ -2,8 +2,8 @@
 
 use super::matching::{self, Index, Match};
 use super::{Played, halves, handles, masks};
+use crate::Document;
 use crate::document::{CHILD_OF, Fact, Record};
-use crate::{Document, Report};
 use foldhash::{HashMap, HashSet};
 use motes_core::builtin::{
     ACYCLIC, DELETE, EXCLUSIVE, ON_DELETE, ON_DELETE_TARGET, SYMMETRIC, TRANSITIVE, TRAVERSABLE,
@@ -12,6 +12,18 @@ use motes_core::persist::Plain;
 use motes_core::persist::format::{definition_handle, map_id};
 use motes_core::{Entity, Id, World};
 use std::collections::BTreeSet;
+
+/// What [`Saves::load`](crate::Saves::load) did.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// Whether it was an exact restore.
+    pub exact: bool,
+    /// The paths of the entities that have no place in the new level.
+    pub dropped: Vec<String>,
+    /// What else was lost: references, members and types.
+    pub notes: Vec<String>,
+}
 
 struct Merger<'a> {
     world: &'a World,

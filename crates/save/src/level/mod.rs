@@ -6,6 +6,7 @@ mod matching;
 mod merge;
 
 pub(crate) use matching::Index;
+pub use merge::Report;
 pub(crate) use merge::merge;
 
 use crate::Document;

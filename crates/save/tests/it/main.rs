@@ -12,6 +12,7 @@ mod replays;
 mod restoring;
 #[cfg(feature = "ggrs")]
 mod rollback;
+mod scripts;
 mod values;
 
 use motes_core::{Component, Entity, Reflect, Spawn, World};

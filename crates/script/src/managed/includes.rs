@@ -3,14 +3,20 @@
 use motes_core::{Entity, World, id};
 use motes_syntax::Span;
 
-use super::{Naming, Script, State, add, apply, reload_alone, run_again, state};
+use super::{Script, State, apply, create, free_ending, reload_alone, run_again, state};
 use crate::budget::Meter;
 use crate::fault::{At, Outcome, fail};
 use crate::load;
 use crate::runtime::Runtime;
 
-/// Loads an included file as a script of its own, unless it is one already.
-pub(crate) fn include(world: &mut World, meter: &Meter, file: &str, span: Span) -> Outcome<()> {
+/// Loads an included file as a script of its own, unless it is one already. It gets `name` if that is free.
+pub(crate) fn include(
+    world: &mut World,
+    meter: &Meter,
+    file: &str,
+    name: &str,
+    span: Span,
+) -> Outcome<()> {
     let is_it = |&script: &Entity| {
         world
             .get::<Script>(script)
@@ -19,7 +25,8 @@ pub(crate) fn include(world: &mut World, meter: &Meter, file: &str, span: Span) 
     };
     let Some(loaded) = world.owners(id::<Script>()).into_iter().find(is_it) else {
         let source = load::read(world, file).at(span)?;
-        return add(world, meter, &source, Naming::File).at(span)?.1;
+        let name = free_ending(world, file, name.len());
+        return create(world, meter, &source, name, source.parse()).at(span)?.1;
     };
     match state(world, loaded) {
         Some(state) if state.standing.is_broken && state.standing.good.is_none() => {

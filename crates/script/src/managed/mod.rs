@@ -72,7 +72,7 @@ impl Script {
 pub enum Naming {
     /// `scene` for `levels/scene.flecs`, unless that is taken or the script declares it.
     Stem,
-    /// `scene.flecs`, unless that is taken.
+    /// `scene.flecs`. If that is taken, it keeps as many of its folders as it needs.
     WithoutFolder,
     /// `levels/scene.flecs`.
     File,
@@ -178,11 +178,27 @@ pub(crate) fn add(
     let is_free = !stem.is_empty() && !is_declared && world.child(Entity::NULL, stem).is_none();
     let name = match naming {
         Naming::Stem if is_free => stem,
-        Naming::WithoutFolder if !base.is_empty() && world.child(Entity::NULL, base).is_none() => {
-            base
-        }
+        Naming::WithoutFolder => free_ending(world, file, base.len()),
         _ => file,
     };
+    create(world, meter, source, name, tree)
+}
+
+/// The last parts of a path, at least so many bytes of them, and as few as make a name that is free.
+fn free_ending<'f>(world: &World, file: &'f str, least: usize) -> &'f str {
+    let mut endings = file.rmatch_indices(['/', '\\']).map(|(at, _)| &file[at + 1..]);
+    let is_free =
+        |name: &&str| name.len() >= least.max(1) && world.child(Entity::NULL, name).is_none();
+    endings.find(is_free).unwrap_or(file)
+}
+
+fn create(
+    world: &mut World,
+    meter: &Meter,
+    source: &Source,
+    name: &str,
+    tree: Outcome<Arc<Tree>>,
+) -> Result<(Entity, Outcome<()>)> {
     let script = Script {
         filename: source.filename().into(),
         code: source.code().into(),

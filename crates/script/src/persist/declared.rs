@@ -80,7 +80,8 @@ fn merge(present: &[Claim], stored: &[Plain]) -> Result<Vec<Claim>> {
     let is_same_script = twins.clone().count() * 3 == stored.len();
     for [entity, id, what] in stored.as_chunks().0 {
         let twin = twins.next().filter(|_| is_same_script);
-        claims.extend(read_claim([entity, id, what])?.map(|claim| match twin {
+        let claim = read_claim([entity, id, what])?.filter(|claim| is_simulated(&claim));
+        claims.extend(claim.map(|claim| match twin {
             Some(&Claim { at, is_written, .. }) => Claim { at, is_written, ..claim },
             None => claim,
         }));

@@ -9,6 +9,7 @@ mod read;
 mod records;
 mod types;
 mod values;
+mod variables;
 mod write;
 
 use motes_core::persist::Plain;
@@ -21,7 +22,7 @@ use crate::runtime::is_outside;
 pub(crate) fn import(world: &mut World) -> Result<()> {
     world.simulate::<records::Records>()?;
     world.simulate::<declared::Declared>()?;
-    values::register_variables(world)
+    variables::register(world)
 }
 
 pub(crate) fn damaged() -> Error {

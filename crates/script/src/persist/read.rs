@@ -8,7 +8,7 @@ use motes_core::persist::{Plain, Reading};
 use motes_core::{Entity, Error, ErrorKind, Result, World};
 
 use super::records::Records;
-use super::{Lag, Reader, damaged, nth};
+use super::{Lag, Reader, damaged, nth, variables};
 use crate::definitions::{Capturing, Closure, Template};
 use crate::fault::Missing;
 use crate::function::Body;
@@ -49,6 +49,7 @@ pub(super) fn records(plain: &Plain, reading: &mut Reading<'_>) -> Result<Record
     let mut reader = Reader::new(world, future_count);
     let capturing = Arc::new(captures(part("captures")?, &mut reader, is_exact)?);
     let mut records = Records { capturing, is_loaded: true, ..Records::default() };
+    records.variable_types = if is_exact { Vec::new() } else { variables::types(world) };
     for (key, generators) in part("generators")? {
         let [entity, component] = key.tuple()?;
         records.holders.push((entity.to()?, component.to()?, reader.generators(generators)?));

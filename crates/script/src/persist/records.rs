@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use motes_core::persist::{Plain, Reading, State};
-use motes_core::{Entity, Error, ErrorKind, Result, World};
+use motes_core::{Entity, Error, ErrorKind, Result, Type, World};
 
-use super::{Lag, values};
+use super::{Lag, values, variables};
 use crate::definitions::{Capturing, Template};
 use crate::function::Body;
 use crate::library::random::{Generator, Positions};
@@ -28,6 +28,7 @@ pub(super) struct Records {
     pub(super) positions: Positions,
     pub(super) holders: Vec<Holder>,
     pub(super) lagging: Arc<Vec<Lag>>,
+    pub(super) variable_types: Vec<(String, Type)>,
     /// It comes from a save, whose values have yet to be given their generators.
     pub(super) is_loaded: bool,
 }
@@ -64,6 +65,7 @@ impl State for Records {
             positions: runtime.generators.positions(),
             holders: values::holders(world, &runtime.random_components),
             lagging: runtime.lagging.clone(),
+            variable_types: Vec::new(),
             is_loaded: false,
         };
         Ok(())
@@ -92,6 +94,7 @@ impl State for Records {
         }
         runtime.generators.go_back(&self.positions);
         runtime.lagging = self.lagging.clone();
+        runtime.variable_types.clone_from(&self.variable_types);
         self.units.unlike(&old).for_each(|unit| list(world, unit));
         for (script, standing, error) in &self.scripts {
             let fixed = |units: &Units| units.get(standing.unit)?.fixed.as_ref().map(Arc::as_ptr);
@@ -116,8 +119,9 @@ impl State for Records {
     }
 
     fn reconcile(world: &mut World) -> Result<()> {
+        let retyped = variables::retype(world);
         super::catch_up(world);
-        Ok(())
+        retyped
     }
 }
 

@@ -10,7 +10,7 @@ use motes_core::{Entity, Id, Result, Value, World};
 use super::records::{Holder, Records};
 use super::types::{read_type, write_type};
 use super::{damaged, nth, write_entity, write_id};
-use crate::definitions::{self, ConstVar, MutVar, Variable};
+use crate::definitions::{self, ConstVar, MutVar};
 use crate::input::KINDS;
 use crate::library::random::{Generator, Position, find_generators, put_generators};
 use crate::program::Code;
@@ -197,31 +197,6 @@ impl<'r> Reader<'r> {
         self.settled.extend(settlement.map(|settlement| (future, settlement)));
         Ok(Wait { future, event })
     }
-}
-
-/// Lets saves hold exported variables.
-pub(super) fn register_variables(world: &mut World) -> Result<()> {
-    fn write(Variable { ty, value }: &Variable, world: &World) -> Result<Plain> {
-        let value = world.to_plain(value.clone().into_value(ty)?.as_ref())?;
-        Ok(Plain::list([write_type(world, ty), value]))
-    }
-    fn read(plain: &Plain, world: &World) -> Result<Variable> {
-        let [ty, value] = plain.tuple()?;
-        let ty = read_type(world, ty)?;
-        Ok(Variable { value: Val::take(world.from_plain(value, &ty)?), ty })
-    }
-    world.register_codec::<ConstVar>(
-        "flecs.script.ConstVar",
-        1,
-        |variable, world| write(&variable.0, world),
-        |plain, _, world| read(plain, world).map(ConstVar),
-    )?;
-    world.register_codec::<MutVar>(
-        "flecs.script.MutVar",
-        1,
-        |variable, world| write(&variable.0, world),
-        |plain, _, world| read(plain, world).map(MutVar),
-    )
 }
 
 /// The values of these components that hold generators.

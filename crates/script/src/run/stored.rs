@@ -228,10 +228,15 @@ impl Unit {
             }
             self.sites[index as usize].claims.push(claim);
         }
-        if has_failed.to()? {
+        let (has_failed, is_due) = (has_failed.to()?, is_due.to()?);
+        // The first site is no statement. To run it again alone would take back all that the unit owns.
+        if is_first && (is_due || has_failed && self.closure().is_none()) {
+            return Err(damaged());
+        }
+        if has_failed {
             self.fail_site(index);
         }
-        if is_due.to()? {
+        if is_due {
             self.wake(self.site_id(index));
         }
         Ok(())

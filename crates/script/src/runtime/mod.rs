@@ -13,7 +13,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use motes_core::{Entity, Id, World};
+use motes_core::{Entity, Id, Type, World};
 
 pub use self::futures::Future;
 pub(crate) use self::futures::{FIRST_LOCAL, Futures, Settlement, Wait};
@@ -68,6 +68,8 @@ pub(crate) struct Runtime {
     pub(crate) random_components: Vec<Entity>,
     /// The units that a load has left behind the world.
     pub(crate) lagging: Arc<Vec<Lag>>,
+    /// By path, the types that the variables had before a load that is not yet complete.
+    pub(crate) variable_types: Vec<(String, Type)>,
     /// A script that ran once has replaced a template in this session.
     pub(crate) is_redefined: bool,
     /// The fault behind the error that a template's job has just returned.
