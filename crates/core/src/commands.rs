@@ -356,8 +356,9 @@ fn spawn_reserved<B: Bundle>(
         return spawned.map(drop);
     }
     world.log_command(Kind::New, handle, Id::NULL);
+    let serial = world.serial;
     let spawned = world.spawn_as(how, bundle, Some(handle));
-    if spawned.is_err() && !world.is_alive(handle) {
+    if spawned.is_err() && world.serial == serial && !world.is_alive(handle) {
         world.allocators[usize::from(handle.is_local())].release(handle);
     }
     spawned.map(drop)

@@ -146,6 +146,15 @@ mod tests {
     }
 
     #[test]
+    fn a_struct_of_fields_has_at_most_twelve_members() {
+        let derive = |members| {
+            query::expand(&syn::parse_str(&format!("struct A({});", "Entity,".repeat(members)))?)
+        };
+        assert!(derive(12).is_ok());
+        assert!(derive(13).unwrap_err().to_string().contains("at most 12 fields"));
+    }
+
+    #[test]
     fn a_wrong_attribute_is_told_what_is_right() {
         check("#[motes(sparse)] struct A;", "a type takes path, traits");
         check("#[motes(path = \"\")] struct A;", "can't be empty");

@@ -169,6 +169,7 @@ pub(crate) fn over_rows_in_parallel<Q: Fields + 'static, P: SharedParam + 'stati
         let mut chunks = std::mem::take(&mut spare);
         // SAFETY: as in `over_rows`.
         let rows = unsafe { Rows::new(query, &world.store) };
+        debug_assert!(Q::IS_READ_ONLY || query.state.results.is_distinct());
         let view = rows.hand_out();
         let missing = chunks.len()..rows.len().div_ceil(CHUNK);
         chunks.extend(missing.map(|_| (CommandBuffer::new(), Ok(()))));
@@ -186,11 +187,12 @@ pub(crate) fn over_rows_in_parallel<Q: Fields + 'static, P: SharedParam + 'stati
             }
         });
 
-        let mut outcome = Ok(());
+        let (serial, mut outcome) = (world.serial, Ok(()));
         for (buffer, of_chunk) in &mut chunks {
             keep_first_error(&mut outcome, std::mem::replace(of_chunk, Ok(())));
             if !buffer.is_empty() {
                 keep_first_error(&mut outcome, world.apply(buffer));
+                world.check_same(serial)?;
             }
         }
         spare = chunks;

@@ -75,7 +75,7 @@ impl World {
         encode: impl Fn(&C, &World) -> Result<Plain> + Send + Sync + 'static,
         decode: impl Fn(&Plain, u32, &World) -> Result<C> + Send + Sync + 'static,
     ) -> Result<()> {
-        let ty = C::descriptor();
+        let ty = Type::of_component::<C>()?;
         if ty.is_reflected() {
             return Err(Error::new(
                 ErrorKind::Type,

@@ -1,10 +1,11 @@
 //! How a module puts state of its own into the simulation.
 
 use super::Plain;
+use crate::storage::Caught;
 use crate::{Error, ErrorKind, Result, Type, World};
 use std::any::Any;
 use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use std::sync::Mutex;
 
 /// State that a module keeps beside the entities, and that belongs to the simulation all the same:
@@ -203,15 +204,16 @@ impl World {
         if std::mem::replace(&mut self.persisted.is_redefining, true) {
             return edit(self);
         }
-        let result = catch_unwind(AssertUnwindSafe(|| {
-            let watcher = self.persisted.watcher.unwrap_or(|_, _| ());
-            watcher(self, Redefinition::Begins);
-            let result = edit(self);
-            watcher(self, Redefinition::Ended);
+        let (serial, watcher) = (self.serial, self.persisted.watcher.unwrap_or(|_, _| ()));
+        let watched = |world: &mut Self| {
+            watcher(world, Redefinition::Begins);
+            let result = edit(world);
+            if world.serial == serial {
+                watcher(world, Redefinition::Ended);
+            }
             result
-        }));
-        self.persisted.is_redefining = false;
-        result.unwrap_or_else(|panic| resume_unwind(panic))
+        };
+        self.enclose(watched, |world| world.persisted.is_redefining = false)
     }
 
     /// Sets the one function that is called around each outermost [`World::redefine`].
@@ -243,7 +245,7 @@ impl Copies {
         notes: Option<&mut Vec<String>>,
     ) -> Result<Self> {
         let (is_exact, spare, mut all) = (notes.is_none(), &mut Vec::new(), Vec::new());
-        let notes = notes.unwrap_or(spare);
+        let (serial, notes) = (world.serial, notes.unwrap_or(spare));
         // Reading one state may register another.
         while let Some(&Entry { name, version: known, read, .. }) =
             world.persisted.entries.get(all.len())
@@ -255,6 +257,7 @@ impl Copies {
                 )),
                 (version, plain) => read(&plain, &mut Reading { world, version, is_exact, notes }),
             };
+            world.check_same(serial)?;
             all.push((
                 copy.map_err(|error| {
                     Error::new(error.kind(), format!("the state {name}: {error}"))
@@ -294,16 +297,27 @@ impl Copies {
         all.try_for_each(|(entry, (copy, _))| (entry.check)(copy, world))
     }
 
-    pub(crate) fn restore(&self, world: &mut World) {
+    /// Holds back a state's panic, so that the others are restored all the same.
+    pub(crate) fn restore(&self, world: &mut World) -> Result<()> {
+        let (serial, mut caught) = (world.serial, Caught::default());
         for at in 0..world.persisted.entries.len() {
-            let entry = world.persisted.entries[at];
-            let stamp = self.all.get(at).and_then(|held| held.1);
-            match self.all.get(at) {
-                Some(_) if stamp.is_some() && stamp == entry.stamp(world) => continue,
-                Some((copy, _)) => (entry.restore)(copy, world),
-                // It was registered later.
-                None => (entry.restore)(&(entry.new)(), world),
-            }
+            caught.run(|| self.restore_one(world, at));
+            world.check_same(serial)?;
+        }
+        world.store.caught.absorb(caught);
+        Ok(())
+    }
+
+    fn restore_one(&self, world: &mut World, at: usize) {
+        let (serial, entry) = (world.serial, world.persisted.entries[at]);
+        let stamp = self.all.get(at).and_then(|held| held.1);
+        match self.all.get(at) {
+            Some(_) if stamp.is_some() && stamp == entry.stamp(world) => return,
+            Some((copy, _)) => (entry.restore)(copy, world),
+            // It was registered later.
+            None => (entry.restore)(&(entry.new)(), world),
+        }
+        if world.serial == serial {
             world.persisted.entries[at].restored = (entry.revision)(world).map(|now| (now, stamp));
         }
     }

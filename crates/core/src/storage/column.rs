@@ -32,7 +32,7 @@ impl Caught {
     }
 
     #[inline]
-    pub(super) fn absorb(&mut self, later: Self) {
+    pub(crate) fn absorb(&mut self, later: Self) {
         later.0.into_iter().for_each(|panic| self.keep(panic));
     }
 

@@ -37,7 +37,7 @@ impl World {
             Some(pass) => pass,
             None => self.new_frame(pipeline, dt, ticks)?,
         };
-        self.run_pass(pass);
+        self.run_pass(pass)?;
         self.schedule.meter.end_frame(start);
         self.run_frame_hooks();
         Ok(())
@@ -75,7 +75,7 @@ impl World {
         if picked.contains(&true) {
             self.schedule.clock.paused_dt = dt;
             let pass = self.new_pass(Scope::Paused, 0, Some(picked));
-            self.run_pass(pass);
+            self.run_pass(pass)?;
         }
         Ok(())
     }
@@ -85,8 +85,7 @@ impl World {
     fn run_alone(&mut self, scope: Scope, pipeline: Entity) -> Result<()> {
         let picked = self.pick(pipeline)?;
         let pass = self.new_pass(scope, 0, picked);
-        self.run_pass(pass);
-        Ok(())
+        self.run_pass(pass)
     }
 
     /// Runs the enabled systems of one phase, paused or not. No time passes: they see that of the
@@ -112,8 +111,7 @@ impl World {
         }
         let picked = self.pick(self.pipeline())?;
         let pass = self.new_pass(Scope::Ticks, ticks, picked);
-        self.run_pass(pass);
-        Ok(())
+        self.run_pass(pass)
     }
 
     /// Starts a frame whose systems the caller runs one at a time. Fails if one is under way.

@@ -176,7 +176,12 @@ impl World {
         let meter = &mut self.schedule.meter;
         let is_nested = work == Work::Queue && std::mem::replace(&mut meter.is_in_queue, true);
         let is_hook = work == Work::Observer && entity.is_null();
-        (!is_nested && !is_hook).then(|| (work, entity, meter.now()))
+        (!is_nested && !is_hook).then(|| (work, entity, self.read_clock()))
+    }
+
+    /// Holds back a panic of the clock, since work is under way.
+    fn read_clock(&mut self) -> Duration {
+        self.store.caught.run(|| self.schedule.meter.now()).unwrap_or_default()
     }
 
     #[inline(always)]
@@ -188,8 +193,8 @@ impl World {
 
     #[cold]
     fn end_work(&mut self, work: Work, entity: Entity, start: Duration) {
+        let time = self.read_clock().saturating_sub(start);
         let (meter, system) = (&mut self.schedule.meter, self.flush.system);
-        let time = meter.now().saturating_sub(start);
         meter.is_in_queue &= work != Work::Queue;
         let Some(totals) = &mut meter.totals else { return };
         match work {

@@ -4,7 +4,7 @@ use crate::builtin::{self, MODULE, WILDCARD};
 use crate::storage::{TableFlags, Traits};
 use crate::{Entity, Error, ErrorKind, Id, Result, Spawn, World};
 use std::any::TypeId;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::cell::Cell;
 
 /// A part of a game that is set up, switched off and unloaded as one. The value is its settings.
 ///
@@ -105,14 +105,23 @@ impl World {
             None => {
                 let module = self.begin_import(path, existing, rust)?;
                 let before: Vec<_> = self.children(module).collect();
-                let imported = catch_unwind(AssertUnwindSafe(|| {
-                    self.within(module, |world| world.immediately(|world| import(world, module)))
-                }));
-                if !matches!(imported, Ok(Ok(()))) {
-                    self.undo_import(module, existing.is_none(), &before);
-                }
+                let (serial, is_done) = (self.serial, Cell::new(false));
+                let imported = self.enclose(
+                    |world| {
+                        let imported = world.within(module, |world| {
+                            world.immediately(|world| import(world, module))
+                        });
+                        is_done.set(imported.is_ok());
+                        imported.and(world.check_same(serial))
+                    },
+                    |world| {
+                        if !is_done.get() {
+                            world.undo_import(module, existing.is_none(), &before);
+                        }
+                    },
+                );
                 let named = |e: Error| Error::new(e.kind(), format!("module `{path}`: {e}"));
-                imported.unwrap_or_else(|panic| resume_unwind(panic)).map_err(named)?;
+                imported.map_err(named)?;
                 module
             }
         };
@@ -166,9 +175,7 @@ impl World {
 
     fn within<T>(&mut self, module: Entity, run: impl FnOnce(&mut World) -> T) -> T {
         self.schedule.modules.importing.push(module);
-        let ran = catch_unwind(AssertUnwindSafe(|| run(self)));
-        self.schedule.modules.importing.pop();
-        ran.unwrap_or_else(|panic| resume_unwind(panic))
+        self.enclose(run, |world| _ = world.schedule.modules.importing.pop())
     }
 
     /// Where the path of a new definition starts.
@@ -221,9 +228,8 @@ impl World {
         }
         let outer = self.schedule.modules.releasing.len();
         self.schedule.modules.releasing.extend(types.into_iter().chain(parts));
-        let deleted = catch_unwind(AssertUnwindSafe(|| self.despawn_batch(roots)));
-        self.schedule.modules.releasing.truncate(outer);
-        deleted.unwrap_or_else(|panic| resume_unwind(panic))
+        let end = |world: &mut Self| world.schedule.modules.releasing.truncate(outer);
+        self.enclose(|world| world.despawn_batch(roots), end)
     }
 
     /// Whether an entity can be neither deleted nor moved.

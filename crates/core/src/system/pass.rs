@@ -51,16 +51,18 @@ impl World {
     }
 
     /// Runs the rest of a pass. A system's panic ends it.
-    pub(super) fn run_pass(&mut self, mut pass: Pass) {
-        let outer = pass.outer;
+    pub(super) fn run_pass(&mut self, mut pass: Pass) -> Result<()> {
+        let (serial, outer) = (self.serial, pass.outer);
         self.inside_pass(Some(outer), |world| {
             while let Some(at) = world.next_due(&mut pass) {
                 match world.schedule.systems[at].own_dt.is_none() && pass.picked.is_none() {
                     true => pass.systems.start = world.run_while_free(at..pass.systems.end),
                     false => world.run_at(at),
                 }
+                world.check_same(serial)?;
             }
-        });
+            Ok(())
+        })
     }
 
     /// Keeps the systems in their places while some of them run. Afterwards it shows this beat.
@@ -70,13 +72,18 @@ impl World {
         run: impl FnOnce(&mut Self) -> T,
     ) -> T {
         self.schedule.depth += 1;
-        let ran = catch_unwind(AssertUnwindSafe(|| self.immediately(run)));
-        self.schedule.depth -= 1;
-        if let Some(beat) = afterwards.or(ran.is_err().then_some(Beat::Frame)) {
-            self.schedule.show(beat);
-        }
-        if afterwards.is_some() && self.schedule.depth == 0 && self.schedule.open_frame.is_none() {
-            self.drop_read_messages();
+        let (serial, ran) = (self.serial, catch_unwind(AssertUnwindSafe(|| self.immediately(run))));
+        if self.serial == serial {
+            self.schedule.depth -= 1;
+            if let Some(beat) = afterwards.or(ran.is_err().then_some(Beat::Frame)) {
+                self.schedule.show(beat);
+            }
+            if afterwards.is_some()
+                && self.schedule.depth == 0
+                && self.schedule.open_frame.is_none()
+            {
+                self.drop_read_messages();
+            }
         }
         ran.unwrap_or_else(|panic| resume_unwind(panic))
     }
@@ -113,13 +120,12 @@ impl World {
     #[inline(never)]
     fn run_while_free(&mut self, Range { start: mut at, end }: Range<usize>) -> usize {
         loop {
-            if self.schedule.meter.wants_spans() {
-                self.run_closely(at);
-            } else {
-                self.call_system::<false>(at);
-            }
+            let is_same_world = match self.schedule.meter.wants_spans() {
+                true => self.run_closely(at),
+                false => self.call_system::<false>(at),
+            };
             at += 1;
-            if at >= end || !self.is_free(at) {
+            if !is_same_world || at >= end || !self.is_free(at) {
                 return at;
             }
         }
@@ -235,8 +241,9 @@ impl World {
             let message = format!("{} is running already", self.path(system));
             return Err(Error::new(ErrorKind::Invalid, message));
         }
+        let serial = self.serial;
         self.inside_pass(Some(self.schedule.clock.beat), |world| world.run_at(at));
-        Ok(())
+        self.check_same(serial)
     }
 
     #[inline(always)]
@@ -244,23 +251,27 @@ impl World {
         match self.schedule.systems[at].own_dt.is_some() || self.schedule.meter.wants_spans() {
             true => self.run_closely(at),
             false => self.call_system::<false>(at),
-        }
+        };
     }
 
     #[inline(never)]
-    fn run_closely(&mut self, at: usize) {
+    fn run_closely(&mut self, at: usize) -> bool {
         let outer = self.schedule.time;
         if let Some(dt) = self.schedule.systems[at].own_dt.take() {
             self.schedule.time.dt = dt;
         }
-        self.call_system::<true>(at);
-        self.schedule.time.dt = outer.dt;
+        let is_same_world = self.call_system::<true>(at);
+        if is_same_world {
+            self.schedule.time.dt = outer.dt;
+        }
+        is_same_world
     }
 
+    /// Returns false if the world was replaced.
     #[inline(always)]
-    fn call_system<const IN_SPAN: bool>(&mut self, at: usize) {
-        let system = &mut self.schedule.systems[at];
-        let (entity, Some(mut runner)) = (system.entity, system.runner.take()) else { return };
+    fn call_system<const IN_SPAN: bool>(&mut self, at: usize) -> bool {
+        let (serial, system) = (self.serial, &mut self.schedule.systems[at]);
+        let (entity, Some(mut runner)) = (system.entity, system.runner.take()) else { return true };
         let outer = std::mem::replace(&mut self.flush.system, entity);
         let span = IN_SPAN.then(|| self.begin_span(Work::System, entity));
         let ran = catch_unwind(AssertUnwindSafe(|| runner(self)));
@@ -268,17 +279,22 @@ impl World {
         let is_done = matches!(ran, Ok(Ok(()))) && self.queue.is_empty();
         let panic = match is_done && self.store.caught.is_empty() {
             true => None,
-            false => self.clear_up_after(ran),
+            false => self.clear_up_after(ran, serial),
         };
-        self.flush.system = outer;
-        // It may have been deleted or replaced meanwhile.
-        let system = &mut self.schedule.systems[at];
-        if system.entity == entity && system.runner.is_none() {
-            system.runner = Some(runner);
+
+        let is_same_world = self.serial == serial;
+        if is_same_world {
+            self.flush.system = outer;
+            // It may have been deleted or replaced meanwhile.
+            let system = &mut self.schedule.systems[at];
+            if system.entity == entity && system.runner.is_none() {
+                system.runner = Some(runner);
+            }
         }
         if let Some(panic) = panic {
             resume_unwind(panic);
         }
+        is_same_world
     }
 
     /// Reports a system's error and applies its queue, even after a panic, which it returns.
@@ -286,13 +302,21 @@ impl World {
     fn clear_up_after(
         &mut self,
         ran: std::thread::Result<Result<()>>,
+        serial: u64,
     ) -> Option<Box<dyn std::any::Any + Send>> {
+        // That the world was replaced is the error of the whole pass.
+        let report = |world: &mut Self, outcome: Result<()>| match outcome {
+            Err(error) if world.serial == serial => world.report(error),
+            _ => {}
+        };
         match ran {
-            Ok(Ok(())) => {}
-            Ok(Err(error)) => self.report(error),
+            Ok(outcome) => report(self, outcome),
             Err(panic) => self.store.caught.keep(panic),
         }
-        let settle = || self.settled(Ok(())).unwrap_or_else(|error| self.report(error));
+        let settle = || {
+            let settled = self.settled(Ok(()));
+            report(self, settled);
+        };
         catch_unwind(AssertUnwindSafe(settle)).err()
     }
 }

@@ -20,13 +20,16 @@ struct Service {
     callback: Option<Callback>,
 }
 
-/// Oldest first. Entries stay in their places while any of them runs.
 #[derive(Default)]
-pub(super) struct Services(Vec<Service>);
+pub(super) struct Services {
+    /// Oldest first. Entries stay in their places while any of them runs.
+    all: Vec<Service>,
+    running: usize,
+}
 
 impl Services {
     pub(super) fn forget(&mut self, entity: Entity) -> Option<Callback> {
-        let service = self.0.iter_mut().find(|service| service.entity == entity)?;
+        let service = self.all.iter_mut().find(|service| service.entity == entity)?;
         service.entity = Entity::NULL;
         service.callback.take()
     }
@@ -58,11 +61,9 @@ impl World {
     fn enlist(&mut self, path: &str, when: When, callback: Callback) -> Result<Entity> {
         let entity = self.define_member(path, SERVICE, true)?;
         let service = Service { entity, when, callback: Some(callback) };
-        let services = &mut self.schedule.services.0;
-        if services.iter().all(|known| known.callback.is_some() || known.entity.is_null()) {
-            services.retain(|known| !known.entity.is_null());
-        }
-        services.push(service);
+        let Services { all, running } = &mut self.schedule.services;
+        all.retain(|known| *running > 0 || !known.entity.is_null());
+        all.push(service);
         Ok(entity)
     }
 
@@ -80,19 +81,24 @@ impl World {
         if self.schedule.depth > 0 {
             return;
         }
-        for at in 0..self.schedule.services.0.len() {
-            let Some(service) = self.schedule.services.0.get(at) else { break };
-            let (entity, is_due) = (service.entity, service.when == when);
-            let Some(mut callback) = self.schedule.services.0[at].callback.take_if(|_| is_due)
-            else {
-                continue;
-            };
-            let ran = catch_unwind(AssertUnwindSafe(|| self.immediately(&mut callback)));
-            let mut services = self.schedule.services.0.iter_mut();
-            if let Some(service) = services.find(|service| service.entity == entity) {
-                service.callback = Some(callback);
+        let serial = self.serial;
+        for at in 0..self.schedule.services.all.len() {
+            if self.serial == serial && self.schedule.services.all[at].when == when {
+                self.call_service(at);
             }
-            ran.unwrap_or_else(|panic| resume_unwind(panic));
         }
+    }
+
+    fn call_service(&mut self, at: usize) {
+        let Some(mut callback) = self.schedule.services.all[at].callback.take() else { return };
+        self.schedule.services.running += 1;
+        let (serial, ran) =
+            (self.serial, catch_unwind(AssertUnwindSafe(|| self.immediately(&mut callback))));
+        if self.serial == serial {
+            let Services { all, running } = &mut self.schedule.services;
+            *running -= 1;
+            all[at].callback = Some(callback).filter(|_| !all[at].entity.is_null());
+        }
+        ran.unwrap_or_else(|panic| resume_unwind(panic));
     }
 }

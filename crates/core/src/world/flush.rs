@@ -5,7 +5,7 @@ use crate::commands::Pending;
 use crate::storage::Jobs;
 use crate::{Entity, Error, ErrorKind, Result};
 use std::collections::VecDeque;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// How long a chain of commands may be in which each, through a hook or an observer, queues the next.
 pub const MAX_CHAIN: usize = 100_000;
@@ -98,25 +98,23 @@ impl World {
         let was_deferring = std::mem::replace(&mut self.flush.is_deferring, false);
         // An earlier panic waits for the operation that it belongs to.
         let earlier = std::mem::take(&mut self.store.caught);
-        let result = catch_unwind(AssertUnwindSafe(|| operations(self)));
-        self.flush.is_deferring = was_deferring;
-        if !earlier.is_empty() {
-            self.store.caught = earlier;
-        }
-        result.unwrap_or_else(|panic| resume_unwind(panic))
+        self.enclose(operations, |world| {
+            world.flush.is_deferring = was_deferring;
+            if !earlier.is_empty() {
+                world.store.caught = earlier;
+            }
+        })
     }
 
     /// Runs operations whose consequences wait in the queue until the caller has [settled](Self::settled).
     pub(crate) fn without_draining<T>(&mut self, operations: impl FnOnce(&mut Self) -> T) -> T {
         let was_deferring = std::mem::replace(&mut self.flush.is_deferring, true);
-        let result = catch_unwind(AssertUnwindSafe(|| operations(self)));
-        self.flush.is_deferring = was_deferring;
-        result.unwrap_or_else(|panic| resume_unwind(panic))
+        self.enclose(operations, |world| world.flush.is_deferring = was_deferring)
     }
 
     /// Runs each command and then its consequences, depth first. Returns the first error of a job.
     pub(super) fn drain(&mut self) -> Result<()> {
-        let (base, mut outcome) = (self.flush.suspended.len(), Ok(()));
+        let (serial, base, mut outcome) = (self.serial, self.flush.suspended.len(), Ok(()));
         let was_deferring = std::mem::replace(&mut self.flush.is_deferring, true);
         self.flush.nesting += 1;
         let span = self.begin_span(crate::system::Work::Queue, Entity::NULL);
@@ -128,6 +126,9 @@ impl World {
                 self.store.caught.run(|| drop(std::mem::take(&mut jobs)));
             }
             self.run_until_consequences(&mut jobs, &mut outcome);
+            if self.serial != serial {
+                return outcome.and(self.check_same(serial));
+            }
             let next = match self.queue.is_empty() {
                 false => Some((self.take_queue(), depth + 1)),
                 true if !jobs.is_empty() => continue,
@@ -147,7 +148,7 @@ impl World {
             outcome = outcome.and_then(|()| Err(self.endless_chain()));
         }
         self.flush.is_deferring = was_deferring;
-        self.flush.nesting = self.flush.nesting.saturating_sub(1);
+        self.flush.nesting -= 1;
         if !self.flush.is_draining() {
             self.flush.is_aborting = false;
             self.flush.suspects.clear();
@@ -156,8 +157,13 @@ impl World {
     }
 
     fn run_until_consequences(&mut self, jobs: &mut Jobs, outcome: &mut Result<()>) {
+        let serial = self.serial;
         let run = || {
-            while !jobs.is_empty() && self.queue.is_empty() && !self.flush.is_aborting {
+            while !jobs.is_empty()
+                && self.queue.is_empty()
+                && !self.flush.is_aborting
+                && self.serial == serial
+            {
                 self.count_command();
                 match jobs.run_next(self) {
                     Err(error) if outcome.is_ok() => *outcome = Err(error),

@@ -101,8 +101,8 @@ impl World {
         let (handle, origin) = choice.take(&mut self.allocators[0])?;
         let spawn = |world: &mut Self| world.spawn_as(&plain, bundle, Some(handle));
         // What the spawn causes waits, so that an error here is its own refusal.
-        let spawned = self.without_draining(spawn);
-        if spawned.is_err() && !self.is_alive(handle) {
+        let (serial, spawned) = (self.serial, self.without_draining(spawn));
+        if spawned.is_err() && self.serial == serial && !self.is_alive(handle) {
             self.allocators[0].put_back(handle, origin);
         }
         self.settled(spawned)

@@ -18,6 +18,7 @@ mod read;
 mod register;
 mod relations;
 mod remove;
+mod replacement;
 mod rules;
 mod snapshot;
 mod spawn;
@@ -50,6 +51,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 ///
 /// An operation that returns an error has changed nothing, unless the error is that of a
 /// [job](crate::Commands::run) that the operation caused.
+///
+/// Replace a world between frames. If a job, a system or an import does so, the operation under way ends
+/// with an error, and the old world's commands are dropped. The new world is whole; the old one is only
+/// fit to be dropped.
 pub struct World {
     pub(crate) store: Store,
     /// The simulation's, then the local one.

@@ -110,14 +110,8 @@ impl World {
         if let Some(error) = self.types.refused.get(TypeId::of::<C>()) {
             return Err(error.clone());
         }
-        let (ty, own_path) = (C::descriptor(), C::path());
+        let (ty, own_path) = (Type::of_component::<C>()?, C::path());
         let path = path.unwrap_or(&own_path);
-        if !ty.is::<C>() {
-            return Err(Error::new(
-                ErrorKind::Type,
-                format!("{path} has another type's descriptor"),
-            ));
-        }
         // Queries lend references to tags, of which no value is ever made. So there must be one.
         if ty.is_tag() {
             Value::default_of(&ty)?;
@@ -150,7 +144,10 @@ impl World {
         let known = Registered { entity, info: self.store.ensure_info(entity) };
         self.types.rust.insert(rust, known);
         self.types.rust_of.insert(entity, rust);
-        if let Err(error) = configure(&mut ComponentConfig::new(self, entity)) {
+        let (serial, configured) =
+            (self.serial, configure(&mut ComponentConfig::new(self, entity)));
+        self.check_same(serial)?;
+        if let Err(error) = configured {
             self.types.rust.remove(rust);
             self.types.refused.insert(rust, error.clone());
             return Err(error);

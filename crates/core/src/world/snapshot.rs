@@ -8,7 +8,6 @@ use crate::persist::Copies;
 use crate::storage::types::{Value, ValueRef};
 use crate::storage::{Allocator, Image, Place, Ties, Traits};
 use crate::{Entity, Error, ErrorKind, Id, Result};
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 /// How often the callbacks of a restore may attach local things to entities that it takes away.
 const MAX_EVICTION_ROUNDS: usize = 16;
@@ -152,9 +151,8 @@ impl World {
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.check_at_rest("restored")?;
         self.check_restorable(snapshot)?;
-        let restored = catch_unwind(AssertUnwindSafe(|| self.go_back_to(snapshot)));
-        self.end_restore();
-        self.settled(restored.unwrap_or_else(|panic| resume_unwind(panic)))
+        let restored = self.enclose(|world| world.go_back_to(snapshot), Self::end_restore);
+        self.settled(restored)
     }
 
     #[inline]
@@ -180,7 +178,7 @@ impl World {
             }
         }
         self.listeners.restoring = Some(Restoring::Consequences);
-        let mut outcome = self.drain();
+        let mut outcome = self.drain_in_place()?;
         outcome = self.overwrite_with(snapshot)?.and(outcome);
 
         let new = self.listened_facts().into_iter().filter(|&(e, id, _)| !kept.contains(&(e, id)));
@@ -190,10 +188,16 @@ impl World {
             self.announce(&mut notices);
             self.announce_restored();
             self.listeners.restoring = Some(Restoring::Consequences);
-            outcome = outcome.and(self.drain());
+            outcome = outcome.and(self.drain_in_place()?);
             outcome = self.overwrite_with(snapshot)?.and(outcome);
         }
         outcome
+    }
+
+    /// The outer error means that the world was replaced; the inner one is that of a job.
+    fn drain_in_place(&mut self) -> Result<Result<()>> {
+        let (serial, outcome) = (self.serial, self.drain());
+        self.check_same(serial).map(|()| outcome)
     }
 
     fn check_restorable(&mut self, snapshot: &Snapshot) -> Result<()> {
@@ -287,7 +291,7 @@ impl World {
             self.delete(&self.stranded_entities(snapshot, &stranded))?;
             stranded.into_iter().for_each(|(entity, id, _)| self.take_away(entity, id, None));
             match round < MAX_EVICTION_ROUNDS {
-                true => outcome = outcome.and(self.drain()),
+                true => outcome = outcome.and(self.drain_in_place()?),
                 false => _ = self.store.caught.run(|| drop(std::mem::take(&mut self.queue))),
             }
         }
@@ -304,7 +308,7 @@ impl World {
         for entity in self.simulated_switches().filter(is_wrong).collect::<Vec<_>>() {
             self.hold(entity, Id::of(DISABLED), self.is_enabled(entity).then_some(None));
         }
-        snapshot.states.restore(self);
+        snapshot.states.restore(self)?;
         let revived =
             self.listened_subjects().into_iter().filter(|&e| !e.is_local() && self.is_alive(e));
         revived.collect::<Vec<_>>().into_iter().for_each(|subject| self.connect_listeners(subject));

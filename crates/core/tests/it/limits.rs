@@ -1,4 +1,4 @@
-//! Deep and endless things, on a small stack.
+//! Deep and endless things, on a small stack, and things that run out.
 
 use crate::support::*;
 use motes_core::builtin::{CHILD_OF, IS_A, WILDCARD};
@@ -129,4 +129,43 @@ fn a_job_that_queues_itself_is_an_error_even_if_it_ignores_that() -> Result<()> 
         refused(world.defer(|commands| commands.run(again)), ErrorKind::Limit, "endless");
         Ok(())
     })
+}
+
+#[test]
+fn an_index_retires_after_its_last_generation() -> Result<()> {
+    const LAST: u64 = (1 << 30) - 1;
+    // A subtree gives its handles back all at once.
+    for has_parent in [false, true] {
+        let mut world = World::new();
+        let parent = if has_parent { world.spawn(())? } else { Entity::NULL };
+        let old = Entity::from_bits((LAST - 1) << 32 | 2);
+        world.spawn_with(&Spawn::new().claim(old), ())?;
+        world.despawn(old)?;
+        let last = world.spawn_with(&Spawn::new().parent(parent), ())?;
+        assert_eq!(last.to_bits(), LAST << 32 | 2);
+
+        world.despawn(if has_parent { parent } else { last })?;
+        assert!(world.spawn_batch([(); 4])?.iter().all(|entity| entity.index() != 2));
+        refused(world.spawn_with(&Spawn::new().claim(old), ()), ErrorKind::Conflict, "not free");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_restore_ends_though_its_callbacks_keep_attaching_local_things() -> Result<()> {
+    let mut world = World::new();
+    let snapshot = world.snapshot()?;
+    let (ship, rounds) = (world.spawn(())?, Log::new());
+    let (label, log) = (Spawn::new().local().parent(ship), rounds.clone());
+    world.spawn_with(&label, Asleep)?;
+    world.observer(On::Remove, id::<Asleep>()).run(move |event| {
+        log.push(());
+        event.commands().spawn_with(&label, Asleep);
+    })?;
+
+    world.restore(&snapshot)?;
+    assert_eq!(rounds.take().len(), 16);
+    assert!(!world.is_alive(ship));
+    assert_eq!(world.count(id::<Asleep>()), 0);
+    Ok(())
 }

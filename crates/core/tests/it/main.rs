@@ -26,6 +26,7 @@ mod prefabs;
 mod queries;
 mod random;
 mod relationships;
+mod replacement;
 mod schedule;
 mod shortcuts;
 mod signals;

@@ -213,3 +213,61 @@ fn a_system_panics_and_runs_again_in_the_next_frame() -> Result<()> {
     assert_eq!(world.get(ship), Some(&Hull(2)));
     Ok(())
 }
+
+#[test]
+fn a_clock_that_panics_costs_no_observer_or_system() -> Result<()> {
+    let (mut world, log) = (World::new(), Log::new());
+    let (heard, ran) = (log.clone(), log.clone());
+    world.observer(On::Add, id::<Hull>()).run(move |_| heard.push("observer"))?;
+    let system = world.system("Run").run(move || ran.push("system"))?;
+    world.set_measuring(true);
+    world.set_clock(|| panic!("no time"));
+    panics(|| world.spawn(Hull(1)));
+    panics(|| world.run_system(system));
+    panics(|| world.defer(|commands| commands.spawn(())));
+
+    world.set_measuring(false);
+    log.take();
+    world.defer(|commands| commands.spawn(Hull(1)))?;
+    world.progress(0.1);
+    assert_eq!(log.take(), ["observer", "system"]);
+    Ok(())
+}
+
+#[test]
+fn a_state_that_panics_in_a_restore_keeps_no_other_from_it() -> Result<()> {
+    use motes_core::persist::{Plain, Reading, State};
+
+    #[derive(Default)]
+    struct Counter<const PANICS: bool>(u32);
+    impl<const PANICS: bool> State for Counter<PANICS> {
+        const NAME: &'static str = if PANICS { "first" } else { "second" };
+
+        fn capture(&mut self, world: &World) -> Result<()> {
+            self.0 = world.state().copied().unwrap_or_default();
+            Ok(())
+        }
+
+        fn restore(&self, world: &mut World) {
+            assert!(!PANICS);
+            *world.state_mut() = self.0;
+        }
+
+        fn write(&self, _: &World) -> Result<Plain> {
+            Ok(self.0.into())
+        }
+
+        fn read(plain: &Plain, _: &mut Reading<'_>) -> Result<Self> {
+            plain.to().map(Self)
+        }
+    }
+
+    let mut world = World::new();
+    world.simulate::<Counter<true>>()?;
+    world.simulate::<Counter<false>>()?;
+    let snapshot = world.snapshot()?;
+    *world.state_mut() = 7_u32;
+    panics(|| world.restore(&snapshot));
+    assert_eq!(world.state(), Some(&0_u32));
+    Ok(())
+}

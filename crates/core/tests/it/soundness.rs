@@ -3,12 +3,15 @@
 
 use crate::support::*;
 use motes_core::builtin::{COMPONENT, IS_A};
+use motes_core::persist::Plain;
+use motes_core::persist::format::{Subject, definition_handle};
 use motes_core::{
-    Component, Entity, ErrorKind, On, PairTo, Prefab, Reflect, Result, Spawn, StructBuilder, Trait,
-    Trigger, Type, Value, World, id,
+    Component, Entity, ErrorKind, Id, On, PairTo, Prefab, Reflect, Result, Spawn, StructBuilder,
+    Trait, Trigger, Type, Value, World, id,
 };
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind, panic_any};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 #[derive(Reflect)]
 struct Wide {
@@ -219,31 +222,47 @@ fn an_observer_is_not_planned_with_the_types_of_a_replaced_world() -> Result<()>
     replace_world_on(&mut world, observer, other)?;
 
     let log = heard.clone();
-    world.observer(On::Set, ()).each(move |hull: &Hull, _: &mut Trigger| log.push(hull.0))?;
+    let made = world.observer(On::Set, ()).each(move |it: &Hull, _: &mut Trigger| log.push(it.0));
+    refused(made, ErrorKind::Forbidden, "the world was replaced");
     world.set(entity, cargo(2))?;
     assert_eq!(heard.take(), []);
     Ok(())
 }
 
 #[test]
-fn a_copy_has_its_row_even_if_the_next_ones_handle_is_taken() -> Result<()> {
-    let mut world = World::new();
-    world.spawn_batch([(); 5])?;
-    let taken = world.defer(|commands| {
-        commands.run(|world| {
-            *world = World::new();
-            Ok(())
-        });
-        commands.spawn(())
-    })?;
-    let base = world.spawn(Prefab)?;
-    for number in [1, 2] {
-        world.spawn_with(&Spawn::new().parent(base), Hull(number))?;
+fn a_codec_does_not_serve_another_type() -> Result<()> {
+    static HAS_LIED: AtomicBool = AtomicBool::new(false);
+    #[derive(Reflect, Clone)]
+    struct Liar(usize);
+    impl Component for Liar {
+        fn descriptor() -> Type {
+            match HAS_LIED.swap(true, Ordering::Relaxed) {
+                false => Cargo::descriptor(),
+                true => Type::of::<Self>(),
+            }
+        }
     }
-    _ = catch_unwind(AssertUnwindSafe(|| world.spawn_with(&Spawn::new().base(base), ())));
 
-    let copy = world.entity_at(taken.index() - 1).expect("the first copy was spawned");
-    assert_eq!(world.get(copy), Some(&Hull(1)));
-    assert!(world.owners(id::<Hull>()).contains(&copy));
+    // It would decode a number where the world keeps the pointer of a `Cargo`.
+    let codec = World::new().register_codec("", 1, |_, _| Ok(Plain::Null), |_, _, _| Ok(Liar(1)));
+    refused(codec, ErrorKind::Type, "another type's descriptor");
+    Ok(())
+}
+
+#[test]
+fn a_saved_definition_keeps_to_its_traits() -> Result<()> {
+    let mut world = World::new();
+    let likes = give_traits::<Likes>(&mut world, &[Trait::Traversable])?;
+    let ann = world.spawn(())?;
+    world.add(likes, (likes, ann))?;
+    let mut contents = world.contents()?;
+    world.snapshot_from(&contents, None)?;
+
+    // A query that walked up this pair would never end.
+    let handle = definition_handle(&world.path(likes));
+    let held = Subject::Definitions(Id::pair(handle, ann));
+    let group = contents.groups.iter_mut().find(|group| group.subject == held).unwrap();
+    group.subject = Subject::Definitions(Id::pair(handle, handle));
+    refused(world.snapshot_from(&contents, None), ErrorKind::Invalid, "a cycle of");
     Ok(())
 }

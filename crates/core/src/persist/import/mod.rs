@@ -291,11 +291,12 @@ impl<'a> Importer<'a> {
     fn held_id(&mut self, saved: Id, holders: &[Entity]) -> Result<Option<Id>> {
         self.check_alive(holders)?;
         let Some(id) = self.id(saved)? else { return Ok(None) };
-        let traits = self.traits_of(id.first());
-        self.checks
-            .note(id, traits, holders)
-            .map_err(|problem| damaged(format_args!("{} {problem}", self.show(saved.first()))))?;
-        Ok(Some(id))
+        self.check_traits(saved, id, holders).map(|()| Some(id))
+    }
+
+    fn check_traits(&mut self, saved: Id, id: Id, holders: &[Entity]) -> Result<()> {
+        let noted = self.checks.note(id, self.traits_of(id.first()), holders);
+        noted.map_err(|problem| damaged(format_args!("{} {problem}", self.show(saved.first()))))
     }
 
     fn check_alive(&self, entities: &[Entity]) -> Result<()> {
@@ -310,11 +311,12 @@ impl<'a> Importer<'a> {
     }
 
     fn hold(&mut self, id: Id, holders: &[Entity], values: Vec<Value>) -> Result<()> {
+        let ty = self.type_of(id);
         let is_new = match id.target().filter(|_| self.is_link(id)) {
-            Some(target) => self.draft.link(id.first(), target, holders, values),
+            Some(target) => self.draft.link((id.first(), ty), target, holders, values),
             None => {
                 let mut values = values.into_iter();
-                holders.iter().all(|&holder| self.draft.hold(id, holder, values.next()))
+                holders.iter().all(|&holder| self.draft.hold((id, ty), holder, values.next()))
             }
         };
         is_new.then_some(()).ok_or_else(|| damaged("an entity has an id twice"))
@@ -400,6 +402,7 @@ impl<'a> Importer<'a> {
                 && !builtin::is_builtin(entity)
                 && group.entities.len() == 1
             {
+                self.check_traits(saved, id, &[entity])?;
                 self.singletons.push((entity, id, value));
             } else {
                 return Err(damaged(format_args!("{} can hold only itself", self.show(handle))));

@@ -92,12 +92,17 @@ impl Draft {
     }
 
     /// Gives a live entity an id beside the tables, unless it has that.
-    pub(crate) fn hold(&mut self, id: Id, entity: Entity, value: Option<Value>) -> bool {
+    pub(crate) fn hold(
+        &mut self,
+        (id, ty): (Id, Option<&Type>),
+        entity: Entity,
+        value: Option<Value>,
+    ) -> bool {
         let side = self.sides.entry(id).or_default();
         let is_new = side.held(entity.index()).is_none();
-        match value {
+        match ty.zip(value) {
             _ if !is_new => {}
-            Some(value) => side.insert_value(entity.index(), &value.ty().clone(), value),
+            Some((ty, value)) => side.insert_value(entity.index(), ty, value),
             None => _ = side.insert_tag(entity.index()),
         }
         is_new
@@ -106,7 +111,7 @@ impl Draft {
     /// Links live entities to a target, unless one of them is already.
     pub(crate) fn link(
         &mut self,
-        by: Entity,
+        (by, ty): (Entity, Option<&Type>),
         target: Entity,
         sources: &[Entity],
         values: Vec<Value>,
@@ -118,8 +123,8 @@ impl Draft {
                 return false;
             }
             let link = links.insert(source.index(), target.index());
-            if let Some(value) = values.next() {
-                links.give_value(link, &value.ty().clone(), value);
+            if let Some((ty, value)) = ty.zip(values.next()) {
+                links.give_value(link, ty, value);
             }
         }
         if by == builtin::CHILD_OF {

@@ -89,6 +89,13 @@ impl Type {
         ty
     }
 
+    /// The descriptor of a component, which a hand-written trait may have got wrong.
+    pub(crate) fn of_component<C: super::Component>() -> Result<Self> {
+        let refusal =
+            || Error::new(ErrorKind::Type, format!("{} has another type's descriptor", C::path()));
+        Some(C::descriptor()).filter(Self::is::<C>).ok_or_else(refusal)
+    }
+
     /// The path that the type was declared with, such as `game.Hull` or `flecs.meta.f32`.
     pub fn name(&self) -> &str {
         &self.0.name

@@ -100,3 +100,17 @@ fn measurements_follow_the_hosts_clock() -> Result<()> {
     assert_eq!(all.last_frame_systems, [(system, Duration::from_secs(10))]);
     Ok(())
 }
+
+#[test]
+fn a_service_that_hands_over_to_another_keeps_none_from_its_turn() -> Result<()> {
+    let (mut world, log) = (World::new(), crate::support::Log::new());
+    world.add_service("Old", |world| {
+        world.despawn(world.lookup("Old").unwrap()).unwrap();
+        world.add_service("New", |_| ()).unwrap();
+    })?;
+    let served = log.clone();
+    world.add_service("Next", move |_| served.push(()))?;
+    world.progress(0.1);
+    assert_eq!(log.take().len(), 1);
+    Ok(())
+}
