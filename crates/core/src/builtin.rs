@@ -1,8 +1,8 @@
 //! The entities that every world starts with. They have the same handles in all worlds, and
 //! Flecs' paths.
 
+use crate::Entity;
 use crate::entity::LOCAL_BIT;
-use crate::{Component, Entity};
 
 /// How one built-in entity is named.
 pub(crate) struct Builtin {
@@ -185,19 +185,3 @@ pub(crate) fn is_wildcard(entity: Entity) -> bool {
 pub(crate) fn between(first: Entity, last: Entity) -> impl Iterator<Item = Entity> {
     (first.index()..=last.index()).map(|index| Entity::new(index, 0))
 }
-
-/// The tag [`PREFAB`], for bundles and typed queries.
-#[derive(Component, Clone, Copy, Debug, Default)]
-pub struct Prefab;
-
-/// The tag [`DISABLED`], for bundles and typed queries.
-#[derive(Component, Clone, Copy, Debug, Default)]
-pub struct Disabled;
-
-/// The relationship [`CHILD_OF`], for typed queries.
-#[derive(Component, Clone, Copy, Debug, Default)]
-pub struct ChildOf;
-
-/// The relationship [`IS_A`], for typed queries.
-#[derive(Component, Clone, Copy, Debug, Default)]
-pub struct IsA;

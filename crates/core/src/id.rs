@@ -66,6 +66,24 @@ impl Id {
         self.first & AUTO_OVERRIDE != 0
     }
 
+    /// Whether it has a wildcard.
+    #[inline]
+    pub(crate) fn is_pattern(self) -> bool {
+        is_wildcard(self.first()) || self.target().is_some_and(is_wildcard)
+    }
+
+    /// Whether it fits another id, which may have wildcards.
+    #[inline]
+    pub(crate) fn fits(self, pattern: Self) -> bool {
+        let half = |half: Entity, wanted: Entity| half == wanted || is_wildcard(wanted);
+        self.is_auto_override() == pattern.is_auto_override()
+            && half(self.first(), pattern.first())
+            && match (self.target(), pattern.target()) {
+                (Some(target), Some(wanted)) => half(target, wanted),
+                (target, wanted) => target == wanted,
+            }
+    }
+
     /// Whether some id fits both of these, which may have wildcards.
     pub(crate) fn meets(self, other: Self) -> bool {
         let meet = |a, b| a == b || is_wildcard(a) || is_wildcard(b);

@@ -1,6 +1,7 @@
 //! What a typed query gives for each result.
 
-use crate::query::{Slot, Term};
+use crate::query::Term;
+use crate::storage::Slot;
 use crate::{Entity, tuples};
 use std::ops::Range;
 

@@ -4,8 +4,7 @@ use super::changes::Marker;
 use super::fields::{Fields, Source};
 use super::loops::View;
 use crate::Entity;
-use crate::query::Slot;
-use crate::storage::Simulated;
+use crate::storage::{Simulated, Slot};
 
 /// All that most look-ups read, by value, so that a loop of them can keep it in registers.
 #[derive(Clone, Copy)]

@@ -4,7 +4,8 @@
 use super::changes::Marker;
 use super::fields::{Fields, Source};
 use crate::Entity;
-use crate::query::{Results, Run, Slot, mark_writes};
+use crate::query::{Results, Run, mark_writes};
+use crate::storage::Slot;
 use std::ops::Range;
 
 /// How many results one task of a parallel loop takes. It never depends on the number of threads.

@@ -2,7 +2,7 @@
 
 use super::fields::{Fields, Source};
 use crate::world::{Callback, Occurrence};
-use crate::{Commands, Component, Entity, Id, On};
+use crate::{Commands, Component, Entity, Id, ObserverBuilder, On, Result};
 
 /// What an observer with fields is told beside them. It has no view of the world, which the fields
 /// borrow; for that, see [`Event`](crate::Event).
@@ -83,31 +83,49 @@ where
     }
 }
 
-/// The callback of an observer, and the terms that its query must start with. No others may give values.
-pub(crate) fn over_fields<Q: Fields>(
-    mut observer: impl ObserverFn<Q> + Send + 'static,
-) -> (Callback, Vec<crate::Term>) {
-    let mut terms = Vec::new();
-    Q::terms(&mut terms);
-    let callback = Callback::from_fn(move |event| {
-        let (what, world) = (event.what, &mut *event.world);
-        let Some((probe, hit)) = what.found else { return };
-        // What is lent for writing counts as changed.
-        for (id, owner) in probe.written().filter_map(|field| hit.fields[field]) {
-            world
-                .store
-                .place(id)
-                .into_iter()
-                .for_each(|place| world.store.note_write(owner, place));
-        }
-        let is_restore = world.is_restoring();
-        let mut trigger =
-            Trigger { what, commands: world.commands(), is_restore, is_stopped: false };
-        let source = &mut Source::single(&hit.slots, &what.entity);
-        // SAFETY: the hit is a result for `Q` whose fields don't overlap, and no structural change was
-        // made since it was found. The world is borrowed exclusively, and commands reach no value.
-        observer.call(unsafe { Q::item(Q::cursor(source), 0) }, &mut trigger);
-        event.is_stopped = trigger.is_stopped;
-    });
-    (callback, terms)
+impl ObserverBuilder<'_> {
+    /// Like [`run`](Self::run), for a callback that takes [`Fields`]. They are terms of the query too: filters
+    /// if the observer was started with terms, and otherwise the ones that it observes.
+    ///
+    /// ```
+    /// # use motes_core::{Component, On, Trigger, World, id};
+    /// # #[derive(Component)] struct Hull(i32);
+    /// # #[derive(Component)] struct Limit(i32);
+    /// # let mut world = World::new();
+    /// world.observer(On::Set, ()).each(|(hull, limit): (&mut Hull, &Limit), _: &mut Trigger| {
+    ///     hull.0 = hull.0.min(limit.0);
+    /// })?;
+    /// let ship = world.spawn((Hull(50), Limit(40)))?;
+    /// world.set(ship, Limit(30))?;
+    /// assert_eq!(world.get::<Hull>(ship).map(|hull| hull.0), Some(30));
+    /// # Ok::<(), motes_core::Error>(())
+    /// ```
+    pub fn each<Q: Fields>(
+        self,
+        mut observer: impl ObserverFn<Q> + Send + 'static,
+    ) -> Result<Entity> {
+        let mut terms = Vec::new();
+        Q::terms(&mut terms);
+        let callback = Callback::from_fn(move |event| {
+            let (what, world) = (event.what, &mut *event.world);
+            let Some((probe, hit)) = what.found else { return };
+            // What is lent for writing counts as changed.
+            for (id, owner) in probe.written().filter_map(|field| hit.fields[field]) {
+                world
+                    .store
+                    .place(id)
+                    .into_iter()
+                    .for_each(|place| world.store.note_write(owner, place));
+            }
+            let is_restore = world.is_restoring();
+            let mut trigger =
+                Trigger { what, commands: world.commands(), is_restore, is_stopped: false };
+            let source = &mut Source::single(&hit.slots, &what.entity);
+            // SAFETY: the hit is a result for `Q` whose fields don't overlap, and no structural change was
+            // made since it was found. The world is borrowed exclusively, and commands reach no value.
+            observer.call(unsafe { Q::item(Q::cursor(source), 0) }, &mut trigger);
+            event.is_stopped = trigger.is_stopped;
+        });
+        self.make_typed(callback, terms)
+    }
 }

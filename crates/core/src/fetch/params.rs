@@ -2,12 +2,11 @@
 
 use super::access::{Access, Borrowed};
 use super::fields::{Fields, ReadOnly};
+use super::query::Query;
 use super::rows::Rows;
-use crate::query::Query;
 use crate::storage::{Place, Store};
-use crate::{
-    Commands, Component, Entity, Error, ErrorKind, Id, Result, Term, Time, Type, World, tuples,
-};
+use crate::system::Uses;
+use crate::{Commands, Component, Entity, Error, ErrorKind, Id, Result, Time, World, tuples};
 use std::any::TypeId;
 
 mod sealed {
@@ -93,11 +92,7 @@ pub trait ReadParam: SharedParam {}
 /// What a system's parameters need apart from components.
 #[derive(Default)]
 pub struct Needs {
-    /// Those of the first query.
-    pub(crate) terms: Option<Vec<Term>>,
-    pub(crate) private: Vec<Type>,
-    /// The types of the messages that it reads.
-    pub(crate) reads: Vec<Type>,
+    pub(super) uses: Uses,
     pub(super) claims: Vec<Claim>,
 }
 
@@ -115,7 +110,7 @@ impl Claim {
 }
 
 impl Needs {
-    pub(crate) fn of<P: Param>() -> Self {
+    pub(super) fn of<P: Param>() -> Self {
         let mut needs = Self::default();
         P::needs(&mut needs);
         needs
@@ -194,8 +189,8 @@ impl<Q: Fields + 'static> Param for Rows<'_, Q> {
     }
 
     fn needs(needs: &mut Needs) {
-        if needs.terms.is_none() {
-            Q::terms(needs.terms.insert(Vec::new()));
+        if needs.uses.terms.is_none() {
+            Q::terms(needs.uses.terms.insert(Vec::new()));
         }
     }
 

@@ -6,9 +6,9 @@ use super::changes::Marker;
 use super::fields::Fields;
 use super::loops::{self, CHUNK, View};
 use super::params::{Context, Needs, Param, ReadParam, SharedParam};
+use super::query::Query;
 use super::rows::Rows;
 use super::signatures::{BatchFn, OnceFn, Outcome, ParallelRowFn, RowFn};
-use crate::query::Query;
 use crate::storage::Store;
 use crate::system::{Condition, Runner};
 use crate::{CommandBuffer, Commands, Result, World};
@@ -53,7 +53,7 @@ impl<P: Param> Checked<P> {
 }
 
 /// A system that is called once for each run.
-pub(crate) fn once<P: Param + 'static, R: Outcome>(
+pub(super) fn once<P: Param + 'static, R: Outcome>(
     world: &mut World,
     mut system: impl OnceFn<P, R> + Send + 'static,
 ) -> Result<Runner> {
@@ -73,7 +73,7 @@ pub(crate) fn once<P: Param + 'static, R: Outcome>(
 }
 
 /// A run condition. Without a singleton that it needs, it does not hold.
-pub(crate) fn condition<P: ReadParam + 'static>(
+pub(super) fn condition<P: ReadParam + 'static>(
     world: &mut World,
     mut condition: impl OnceFn<P, bool> + Send + 'static,
 ) -> Result<Condition> {
@@ -91,7 +91,7 @@ pub(crate) fn condition<P: ReadParam + 'static>(
 }
 
 /// A system that is called for each batch of a query's results. Of several errors, the first counts.
-pub(crate) fn over_batches<B: BatchFields + 'static, P: Param + 'static, R: Outcome>(
+pub(super) fn over_batches<B: BatchFields + 'static, P: Param + 'static, R: Outcome>(
     world: &mut World,
     query: Query<B::Fields>,
     mut system: impl BatchFn<B, P, R> + Send + 'static,
@@ -118,7 +118,7 @@ pub(crate) fn over_batches<B: BatchFields + 'static, P: Param + 'static, R: Outc
 }
 
 /// A system that is called for each result of a query. Of several errors, the first counts.
-pub(crate) fn over_rows<Q: Fields + 'static, P: Param + 'static, R: Outcome>(
+pub(super) fn over_rows<Q: Fields + 'static, P: Param + 'static, R: Outcome>(
     world: &mut World,
     query: Query<Q>,
     mut system: impl RowFn<Q, P, R> + Send + 'static,
@@ -150,7 +150,7 @@ pub(crate) fn over_rows<Q: Fields + 'static, P: Param + 'static, R: Outcome>(
 }
 
 /// The same, on several threads. Each chunk of results has its own commands, which are applied in order.
-pub(crate) fn over_rows_in_parallel<Q: Fields + 'static, P: SharedParam + 'static, R: Outcome>(
+pub(super) fn over_rows_in_parallel<Q: Fields + 'static, P: SharedParam + 'static, R: Outcome>(
     world: &mut World,
     query: Query<Q>,
     system: impl ParallelRowFn<Q, P, R> + Send + 'static,

@@ -61,7 +61,7 @@ impl<T: Reflect> Param for Private<'_, T> {
     fn needs(needs: &mut Needs) {
         let (ty, hint) = (Type::of::<T>(), "; put both values in one struct");
         needs.claims.push(Claim::new::<Private<'static, T>>("Private", ty.name(), hint));
-        needs.private.push(ty);
+        needs.uses.private.push(ty);
     }
 
     #[inline]
@@ -136,7 +136,7 @@ impl<T: Message> Param for Reader<'_, T> {
 
     fn needs(needs: &mut Needs) {
         claim_channel::<T>(needs);
-        needs.reads.push(Type::of::<T>());
+        needs.uses.reads.push(Type::of::<T>());
     }
 
     #[inline]

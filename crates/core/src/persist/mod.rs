@@ -9,15 +9,18 @@ mod import;
 mod owners;
 mod pack;
 mod plain;
+mod restore;
 mod scalars;
 mod schema;
+pub(crate) mod snapshot;
 mod state;
 mod tagged;
 mod wire;
 
 pub(crate) use owners::{by_path, misfit};
 pub use plain::Plain;
-pub(crate) use state::{Copies, Registry};
+use state::Copies;
+pub(crate) use state::Registry;
 pub use state::{Reading, State};
 
 /// What `motes-save` writes its files from.

@@ -6,11 +6,11 @@ use super::changes::Owner;
 use super::join::Join;
 use super::plan::{Half, Output, Plan, Step, Subject, THIS, Var};
 use super::planner::{Op, Shared};
-use super::results::{Results, Slot};
+use super::results::Results;
 use super::seek::{Found, active, along_chain};
 use super::term::Operator;
 use crate::builtin::WILDCARD;
-use crate::storage::{InfoIdx, Place, Store, Traits};
+use crate::storage::{InfoIdx, Place, Slot, Store, Traits};
 use crate::{Entity, Id};
 
 /// How many scanned entities go through the operations together. They stay in the nearest cache.

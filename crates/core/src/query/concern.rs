@@ -89,7 +89,7 @@ impl Concern {
         let Some(base) = link.target().filter(|_| self.is_link && link.first() == IS_A) else {
             return false;
         };
-        let is_one_id = !crate::world::is_pattern(self.asked)
+        let is_one_id = !self.asked.is_pattern()
             && self.chain.is_none()
             && (!self.takes_subtypes || store.subtypes(self.asked.first()).is_empty());
         is_one_id && store.place(self.asked).is_none_or(|place| store.seen(base, place).is_none())

@@ -7,10 +7,12 @@ use super::batches::{output_of, recall_further};
 use super::join::Join;
 use super::plan::{Output, Plan, Step, Subject, THIS};
 use super::planner::{Index, Op, Shared};
-use super::results::{Results, Slot};
+use super::results::Results;
 use super::term::{Operator, Order};
 use crate::Entity;
-use crate::storage::{Forest, InfoIdx, Location, Parents, Place, Store, Table, TableIdx, Traits};
+use crate::storage::{
+    Forest, InfoIdx, Location, Parents, Place, Slot, Store, Table, TableIdx, Traits,
+};
 
 /// How many rows go through the terms together, so that their results stay in the cache.
 const CHUNK: usize = 1024;

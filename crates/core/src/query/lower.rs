@@ -1,9 +1,9 @@
 //! Turning terms into a plan. Terms mean what they mean from left to right; this works out which
 //! variables each one binds there, and how far the planner may move it.
 
-use super::builder::Description;
 use super::changes::tracked_writes;
 use super::check::{blame, invalid};
+use super::description::Description;
 use super::plan::{
     Ask, Cascade, Clause, Half, Output, Plan, Reflexive, Step, Subject, THIS, Var, Variable, Vars,
     each_of, only,

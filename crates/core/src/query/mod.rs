@@ -5,11 +5,11 @@
 //! too much, and then has [`seek`] decide. So each operator is written once, for a known source.
 
 mod batches;
-mod builder;
 mod candidates;
 mod changes;
 mod check;
 mod concern;
+mod description;
 mod explain;
 mod groups;
 mod index;
@@ -27,20 +27,20 @@ mod seek;
 mod spell;
 mod state;
 mod term;
-mod unread;
+
 mod untyped;
 mod validity;
 
-pub use builder::{Query, QueryBuilder};
 pub(crate) use changes::{Owner, mark_writes};
 pub(crate) use concern::Concern;
+pub(crate) use description::Description;
 pub(crate) use keyed::Buckets;
 pub use keyed::{Index, Key};
 pub use lower::{MAX_TERMS, MAX_VARIABLES};
 pub(crate) use plan::{Plan, Step};
 pub(crate) use probe::{Hit, Probe};
 pub use removals::Removals;
-pub(crate) use results::{Results, Run, Slot};
+pub(crate) use results::{Results, Run};
 pub(crate) use spell::spell;
 pub(crate) use state::QueryState;
 pub(crate) use term::Yield;

@@ -211,7 +211,7 @@ impl Step {
 
     /// Follows the stores and subtypes that come and go, and returns whether any did.
     fn update(&mut self, store: &Store) -> bool {
-        let place = store.place(self.id).filter(|_| !crate::world::is_pattern(self.id));
+        let place = store.place(self.id).filter(|_| !self.id.is_pattern());
         let subtypes = match self.first {
             Half::Entity(first) if self.takes_subtypes => store.subtypes(first),
             _ => Vec::new(),

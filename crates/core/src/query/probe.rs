@@ -1,15 +1,14 @@
 //! A query that is asked about one entity at a time and keeps no results, as an observer's is.
 
-use super::builder::Description;
 use super::candidates::Candidates;
+use super::description::Description;
 use super::join::{Join, Scratch};
 use super::plan::{Plan, THIS, only};
 use super::planner::{Op, Program, Purpose};
-use super::results::Slot;
 use super::state::check_overlaps;
 use super::term::{Term, Test, Yield};
 use super::{check, lower};
-use crate::storage::TableFlags;
+use crate::storage::{Slot, TableFlags};
 use crate::{Entity, Id, Result, World};
 
 pub(crate) struct Probe {

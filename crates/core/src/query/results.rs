@@ -6,19 +6,11 @@ use super::plan::{Output, THIS};
 use super::seek::Found;
 use crate::Entity;
 use crate::collections::Paged;
-use crate::storage::{Held, Store, TableIdx};
+use crate::storage::{Held, Slot, Store, TableIdx};
 use foldhash::fast::FixedState;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::OnceLock;
-
-/// What one field of a result is: the address of a value, or a target. All zeroes is an unset field.
-#[derive(Clone, Copy)]
-pub(crate) union Slot {
-    pub(crate) cell: *mut u8,
-    pub(crate) target: Entity,
-    pub(crate) entities: *const Entity,
-}
 
 impl Slot {
     pub(super) const UNSET: Self = Self { target: Entity::NULL };

@@ -3,10 +3,10 @@
 use super::join::Join;
 use super::plan::{Output, Plan, Step};
 use super::planner::Op;
-use super::results::{Results, Run, Slot};
+use super::results::{Results, Run};
 use super::term::Operator;
 use crate::Result;
-use crate::storage::{InfoIdx, Place, Store, TableIdx};
+use crate::storage::{InfoIdx, Place, Slot, Store, TableIdx};
 
 /// What is known of the candidate tables.
 #[derive(Default)]

@@ -1,33 +1,7 @@
-//! Terms in the query language, and what else tools ask of a query.
+//! Terms in the query language.
 
-use super::Query;
 use super::term::{Named, Operand, Operator, Order, Quantity, Source, Term, Test};
-use crate::{AnyEntity, Entity, World, builtin};
-
-impl<Q> Query<Q> {
-    /// The variables that its results report, without the `$`. `this` comes first, if it has that.
-    pub fn variables(&self) -> impl Iterator<Item = &str> {
-        let plan = &self.state.plan;
-        let this = plan.is_about_entities().then_some("this");
-        this.into_iter().chain(plan.named().map(|(_, name)| name))
-    }
-
-    /// Whether one of its results is about this entity.
-    #[doc(hidden)]
-    pub fn has_result(&mut self, world: &World, entity: Entity) -> bool {
-        let plan = &self.state.plan;
-        plan.is_about_entities()
-            && !world.store.is(entity, plan.hidden)
-            && self.state.slots_of(world, entity).is_ok_and(|slots| slots.is_some())
-    }
-}
-
-impl Term {
-    /// The same term without its change filter.
-    pub(crate) fn for_tools(&self) -> Self {
-        Self { change: None, ..self.clone() }
-    }
-}
+use crate::{AnyEntity, World, builtin};
 
 /// A text that reads back as terms with the same matches.
 pub(crate) fn spell(world: &World, terms: &[Term]) -> String {

@@ -1,21 +1,21 @@
 //! Keeping a query's results in step with its world, at as little cost as the changes allow.
 
 use super::batches::{self, Batch};
-use super::builder::Description;
 use super::candidates::Candidates;
 use super::changes::Filters;
+use super::description::Description;
 use super::join::{Join, Scratch};
 use super::lineage::Lineage;
 use super::plan::Plan;
 use super::planner::{Program, Purpose};
-use super::results::{Results, Slot};
+use super::results::Results;
 use super::runs::Runs;
 use super::untyped::Matches;
 use super::validity::{
     asks_only_tables, is_uniform, is_volatile, list_shared_sources, list_sources,
 };
 use super::{check, groups, lower};
-use crate::storage::{ReaderKey, Store};
+use crate::storage::{ReaderKey, Slot, Store};
 use crate::{Entity, Error, ErrorKind, Result, World};
 
 pub(crate) struct QueryState {
@@ -127,7 +127,7 @@ impl QueryState {
         self.readers().iter().any(|key| !store.is_alive(store.marks().reader(key).component))
     }
 
-    pub(super) fn has_changes(&self, world: &World) -> bool {
+    pub(crate) fn has_changes(&self, world: &World) -> bool {
         let filters = self.filters.as_ref().filter(|_| self.world == world.serial);
         filters.is_none_or(|filters| filters.may_pass(&world.store))
     }
@@ -150,7 +150,7 @@ impl QueryState {
         self.sources[0].clear();
     }
 
-    pub(super) fn bind(&mut self, name: &str, entity: Entity) -> Result<()> {
+    pub(crate) fn bind(&mut self, name: &str, entity: Entity) -> Result<()> {
         let Some(at) = self.description.inputs.iter().position(|input| input.0 == name) else {
             return check::invalid(format!("${name} was not bound when the query was built"));
         };
@@ -290,14 +290,26 @@ impl QueryState {
         self.sources[0] != self.sources[1]
     }
 
-    /// The plan, and its program for the world as it is.
-    pub(super) fn program(&mut self, world: &World) -> Result<(&Plan, Program)> {
+    /// The program for the world as it is, as text.
+    pub(crate) fn explain(&mut self, world: &World) -> Result<String> {
         self.replan(world)?;
-        Ok((&self.plan, planned(&self.plan, &world.store, &mut self.candidates, Purpose::Matches)))
+        let program = planned(&self.plan, &world.store, &mut self.candidates, Purpose::Matches);
+        Ok(super::explain::explain(world, &self.plan, &program))
+    }
+
+    pub(crate) fn variables(&self) -> impl Iterator<Item = &str> {
+        let this = self.plan.is_about_entities().then_some("this");
+        this.into_iter().chain(self.plan.named().map(|(_, name)| name))
+    }
+
+    pub(crate) fn has_result(&mut self, world: &World, entity: Entity) -> bool {
+        self.plan.is_about_entities()
+            && !world.store.is(entity, self.plan.hidden)
+            && self.slots_of(world, entity).is_ok_and(|slots| slots.is_some())
     }
 
     /// Starts a search that neither uses the kept results nor adds to them.
-    pub(super) fn matches<'q, 'w>(&'q mut self, world: &'w World) -> Result<Matches<'q, 'w>> {
+    pub(crate) fn matches<'q, 'w>(&'q mut self, world: &'w World) -> Result<Matches<'q, 'w>> {
         if self.filters.is_some() {
             self.refresh(world)?;
             self.start(&world.store);

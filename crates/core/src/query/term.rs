@@ -316,6 +316,11 @@ impl Term {
         Self { change: Some(Interest::Changed), ..self }
     }
 
+    /// The same term without its change filter.
+    pub(crate) fn for_tools(&self) -> Self {
+        Self { change: None, ..self.clone() }
+    }
+
     pub(crate) fn guarded(self) -> Self {
         Self { is_guarded: true, ..self }
     }

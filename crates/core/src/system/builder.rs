@@ -4,11 +4,7 @@ use super::order::Placed;
 use super::schedule::{About, System};
 use super::{Condition, Runner, SystemKind, Timer};
 use crate::builtin::{DEPENDS_ON, ON_UPDATE, QUERY, SYSTEM, WILDCARD};
-use crate::fetch::{
-    self, BatchFields, BatchFn, Fields, Needs, OnceFn, Outcome, ParallelRowFn, Param, ReadParam,
-    RowFn, SharedParam,
-};
-use crate::{AnyId, Entity, Error, ErrorKind, Query, Result, Term, Value, World};
+use crate::{AnyId, Entity, Error, ErrorKind, Result, Term, Type, Value, World};
 
 /// Describes a system. [`World::system`] starts one.
 ///
@@ -16,19 +12,29 @@ use crate::{AnyId, Entity, Error, ErrorKind, Query, Result, Term, Value, World};
 /// taken, if two parameters could reach a value that one of them writes, or if the order has a cycle.
 #[must_use = "a system exists only once it is given its function"]
 pub struct SystemBuilder<'w> {
-    world: &'w mut World,
+    pub(crate) world: &'w mut World,
     path: String,
     phase: Entity,
-    terms: Vec<Term>,
+    pub(crate) terms: Vec<Term>,
     before: Vec<Entity>,
     after: Vec<Entity>,
-    conditions: Vec<Result<Condition>>,
+    pub(crate) conditions: Vec<Result<Condition>>,
     timing: Option<Timing>,
     is_local: bool,
     runs_while_paused: bool,
     replaces: bool,
     /// The readers of changes from this one on are its parameters'.
     first_reader: u64,
+}
+
+/// What the schedule has to know of a system's parameters.
+#[derive(Default)]
+pub(crate) struct Uses {
+    /// Those of the first query.
+    pub(crate) terms: Option<Vec<Term>>,
+    pub(crate) private: Vec<Type>,
+    /// The types of the messages that it reads.
+    pub(crate) reads: Vec<Type>,
 }
 
 #[derive(Clone, Copy)]
@@ -97,15 +103,6 @@ impl SystemBuilder<'_> {
         self
     }
 
-    /// Runs it only while a condition holds. See [`World::run_if`].
-    pub fn run_if<P: ReadParam + 'static>(
-        mut self,
-        condition: impl OnceFn<P, bool> + Send + 'static,
-    ) -> Self {
-        self.conditions.push(fetch::condition(self.world, condition));
-        self
-    }
-
     /// Runs it only when a timer of its own fires. [`World::timer_mut`] finds that under the system.
     pub fn timer(mut self, timer: Timer) -> Self {
         self.timing = Some(Timing::Own(timer));
@@ -159,113 +156,26 @@ impl SystemBuilder<'_> {
         self
     }
 
-    /// Calls a function for each row. Its first parameter spells the query's [`Fields`], and the others
-    /// are [`Param`]s.
-    pub fn each<Q, P, R>(self, system: impl RowFn<Q, P, R> + Send + 'static) -> Result<Entity>
-    where
-        Q: Fields + 'static,
-        P: Param + 'static,
-        R: Outcome,
-    {
-        self.over_rows::<Q, P>(SystemKind::Rows, |world, it| fetch::over_rows(world, it, system))
-    }
-
-    /// The same, on several threads, with the same outcome for any number of them. A spawn returns a
-    /// pending handle, which serves only in this row's other commands.
-    pub fn par_each<Q, P, R>(
-        self,
-        system: impl ParallelRowFn<Q, P, R> + Send + 'static,
-    ) -> Result<Entity>
-    where
-        Q: Fields + 'static,
-        P: SharedParam + 'static,
-        R: Outcome,
-    {
-        self.over_rows::<Q, P>(SystemKind::ParallelRows, |world, query| {
-            fetch::over_rows_in_parallel(world, query, system)
-        })
-    }
-
-    /// Calls a function for each batch of rows. Its first parameter spells the [`BatchFields`], and the
-    /// others are [`Param`]s.
-    pub fn each_batch<B, P, R>(
-        self,
-        system: impl BatchFn<B, P, R> + Send + 'static,
-    ) -> Result<Entity>
-    where
-        B: BatchFields + 'static,
-        P: Param + 'static,
-        R: Outcome,
-    {
-        self.over_rows::<B::Fields, P>(SystemKind::Batches, |world, query| {
-            fetch::over_batches(world, query, system)
-        })
-    }
-
-    /// Calls a function of [`Param`]s once for each run. It can loop over its [`Rows`](crate::Rows) as
-    /// it likes.
-    pub fn run<P: Param + 'static, R: Outcome>(
-        self,
-        system: impl OnceFn<P, R> + Send + 'static,
-    ) -> Result<Entity> {
-        let runner = self.check_no_terms().and_then(|()| fetch::once(self.world, system));
-        self.finish(SystemKind::Once, Needs::of::<P>(), runner)
-    }
-
-    /// Calls a function with the whole world once for each run.
-    pub fn immediate<R: Outcome>(
-        self,
-        mut system: impl FnMut(&mut World) -> R + Send + 'static,
-    ) -> Result<Entity> {
-        let runner: Runner = Box::new(move |world| system(world).into_result());
-        let runner = self.check_no_terms().map(|()| runner);
-        self.finish(SystemKind::Immediate, Needs::default(), runner)
-    }
-
-    /// The same, with the query of its terms too. It serves code that knows the types only at run time.
-    pub fn untyped<R: Outcome>(
-        self,
-        mut system: impl FnMut(&mut World, &mut Query<Entity>) -> R + Send + 'static,
-    ) -> Result<Entity> {
-        self.over_rows::<Entity, ()>(SystemKind::Immediate, |_, mut query| {
-            Ok(Box::new(move |world| system(world, &mut query).into_result()))
-        })
-    }
-
-    fn over_rows<Q: Fields, P: Param>(
-        self,
+    pub(crate) fn finish(
+        mut self,
         kind: SystemKind,
-        make: impl FnOnce(&mut World, Query<Q>) -> Result<Runner>,
+        uses: Uses,
+        runner: Result<Runner>,
     ) -> Result<Entity> {
-        let query = self.world.query().terms(self.terms.iter().cloned()).build();
-        let runner = query.and_then(|query| make(self.world, query));
-        let mut needs = Needs::of::<P>();
-        let terms = needs.terms.insert(Vec::new());
-        Q::terms(terms);
-        terms.extend(self.terms.iter().cloned());
-        self.finish(kind, needs, runner)
-    }
-
-    fn check_no_terms(&self) -> Result<()> {
-        let why = "it has terms, but no rows that they could filter";
-        self.terms.is_empty().then_some(()).ok_or_else(|| Error::new(ErrorKind::Invalid, why))
-    }
-
-    fn finish(mut self, kind: SystemKind, needs: Needs, runner: Result<Runner>) -> Result<Entity> {
-        let made = runner.and_then(|runner| self.install(kind, needs, runner));
+        let made = runner.and_then(|runner| self.install(kind, uses, runner));
         made.map_err(|error| Error::new(error.kind(), format!("system `{}`: {error}", self.path)))
     }
 
-    fn install(&mut self, kind: SystemKind, needs: Needs, runner: Runner) -> Result<Entity> {
+    fn install(&mut self, kind: SystemKind, uses: Uses, runner: Runner) -> Result<Entity> {
         let conditions = self.conditions.drain(..).collect::<Result<Vec<_>>>()?;
-        let values = needs.private.iter().map(Value::default_of).collect::<Result<_>>()?;
+        let values = uses.private.iter().map(Value::default_of).collect::<Result<_>>()?;
         let entity = self.find_or_make_entity()?;
         self.world.adopt_readers(self.first_reader, entity)?;
 
         let schedule = &mut self.world.schedule;
         let birth = schedule.about(entity).map_or(schedule.births, |old| old.birth);
         let (phase, runs_while_paused) = (self.phase, self.runs_while_paused);
-        let about = Box::new(About { phase, birth, kind, terms: needs.terms, runs_while_paused });
+        let about = Box::new(About { phase, birth, kind, terms: uses.terms, runs_while_paused });
         let system = System {
             runner: Some(runner),
             entity,
@@ -294,9 +204,9 @@ impl SystemBuilder<'_> {
             }
         });
         schedule.timers.follow(entity, timer);
-        let old_values = schedule.private.keep_only(entity, &needs.private);
+        let old_values = schedule.private.keep_only(entity, &uses.private);
         schedule.private.offer(entity, values);
-        schedule.channels.subscribe(entity, &needs.reads);
+        schedule.channels.subscribe(entity, &uses.reads);
         drop((old, old_conditions, old_values));
         Ok(entity)
     }

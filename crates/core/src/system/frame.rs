@@ -32,13 +32,13 @@ impl World {
 
     fn run_frame(&mut self, pipeline: Entity, dt: f32, ticks: Option<u64>) -> Result<()> {
         self.check_can_start(dt)?;
-        let start = self.schedule.meter.start();
+        let start = self.meter.start();
         let pass = match self.schedule.open_frame.take() {
             Some(pass) => pass,
             None => self.new_frame(pipeline, dt, ticks)?,
         };
         self.run_pass(pass)?;
-        self.schedule.meter.end_frame(start);
+        self.meter.end_frame(start);
         self.run_frame_hooks();
         Ok(())
     }
@@ -56,7 +56,7 @@ impl World {
 
     fn new_frame(&mut self, pipeline: Entity, dt: f32, ticks: Option<u64>) -> Result<Pass> {
         let picked = self.pick(pipeline)?;
-        self.schedule.meter.begin_frame();
+        self.meter.begin_frame();
         self.schedule.clock.begin_frame(dt);
         let due = || self.schedule.has_fixed_step().then(|| self.schedule.clock.take_due_ticks());
         let ticks = ticks.or_else(due).unwrap_or(0);
@@ -157,7 +157,7 @@ impl World {
         if self.schedule.depth == 0 && self.schedule.open_frame.take().is_some() {
             self.schedule.show(Beat::Frame);
             self.drop_read_messages();
-            self.schedule.meter.end_frame(None);
+            self.meter.end_frame(None);
             self.run_frame_hooks();
         }
     }

@@ -3,7 +3,6 @@
 mod builder;
 mod define;
 mod frame;
-mod measure;
 mod messages;
 mod modules;
 mod order;
@@ -14,10 +13,10 @@ mod schedule;
 mod services;
 mod time;
 mod timers;
+mod unread;
 
 pub use builder::SystemBuilder;
-pub(crate) use measure::Work;
-pub use measure::{Cost, Measurements};
+pub(crate) use builder::Uses;
 pub use messages::Message;
 pub use modules::Module;
 pub use schedule::SystemKind;

@@ -1,11 +1,11 @@
 //! Going through the schedule once: deciding which system is next, and running it.
 
-use super::measure::Work;
 use super::order::Stage;
-use super::schedule::NEVER;
+use super::schedule::{Condition, NEVER};
 use super::time::Beat;
 use crate::builtin::ON_START;
-use crate::fetch::{self, OnceFn, ReadParam};
+use crate::world::Work;
+
 use crate::{Entity, Error, ErrorKind, Result, World};
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -120,7 +120,7 @@ impl World {
     #[inline(never)]
     fn run_while_free(&mut self, Range { start: mut at, end }: Range<usize>) -> usize {
         loop {
-            let is_same_world = match self.schedule.meter.wants_spans() {
+            let is_same_world = match self.meter.wants_spans() {
                 true => self.run_closely(at),
                 false => self.call_system::<false>(at),
             };
@@ -192,16 +192,13 @@ impl World {
         is_due
     }
 
-    /// Gives a system or phase a condition: a function of parameters that only read. It is asked each
-    /// time their turn comes. While it gives `false`, or a singleton that it needs is missing, they
-    /// are skipped. Of several conditions, all must hold.
-    pub fn run_if<P: ReadParam + 'static>(
+    /// The readers of changes from `first_reader` on are the condition's.
+    pub(crate) fn add_condition(
         &mut self,
         system_or_phase: Entity,
-        condition: impl OnceFn<P, bool> + Send + 'static,
+        condition: Condition,
+        first_reader: u64,
     ) -> Result<()> {
-        let first_reader = self.store.next_reader();
-        let condition = fetch::condition(self, condition)?;
         self.check_alive(system_or_phase)?;
         match self.schedule.slots.get(&system_or_phase) {
             Some(&at) => self.schedule.systems[at].is_free_at = NEVER,
@@ -248,7 +245,7 @@ impl World {
 
     #[inline(always)]
     fn run_at(&mut self, at: usize) {
-        match self.schedule.systems[at].own_dt.is_some() || self.schedule.meter.wants_spans() {
+        match self.schedule.systems[at].own_dt.is_some() || self.meter.wants_spans() {
             true => self.run_closely(at),
             false => self.call_system::<false>(at),
         };

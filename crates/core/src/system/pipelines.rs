@@ -2,11 +2,12 @@
 
 use super::schedule::ByEntity;
 use crate::builtin::{BUILTIN_PIPELINE, DISABLED, PIPELINE_TAG, SYSTEM};
-use crate::{Entity, Query, Result, Term, World};
+use crate::query::{Description, QueryState};
+use crate::{Entity, Result, Term, World};
 
 #[derive(Default)]
 pub(super) struct Pipelines {
-    queries: ByEntity<Query<Entity>>,
+    queries: ByEntity<QueryState>,
     /// None for the built-in one.
     active: Option<Entity>,
 }
@@ -26,9 +27,12 @@ impl World {
         path: &str,
         terms: impl IntoIterator<Item = Term>,
     ) -> Result<Entity> {
+        let mut description = Description::default();
         // A system may be switched on in the middle of a frame.
-        let query = self.query().with(SYSTEM).terms(terms).term(Term::new(DISABLED).optional());
-        let query = query.build()?;
+        let switched_off_too = Term::new(DISABLED).optional();
+        description
+            .add_terms([Term::new(SYSTEM)].into_iter().chain(terms).chain([switched_off_too]));
+        let query = QueryState::new(self, description)?;
         let pipeline = self.define_member(path, PIPELINE_TAG, false)?;
         self.schedule.pipelines.queries.insert(pipeline, query);
         Ok(pipeline)
@@ -68,8 +72,10 @@ impl World {
         self.check_alive(pipeline)?;
         let query = self.schedule.pipelines.queries.remove(&pipeline);
         let mut query = query.ok_or_else(|| self.is_not(pipeline, "a pipeline"))?;
-        let picked = query.rows(self).map(|rows| {
-            self.schedule.systems.iter().map(|system| rows.get(system.entity).is_some()).collect()
+        let picked = query.refresh(self).map(|()| {
+            query.start(&self.store);
+            let systems = self.schedule.systems.iter();
+            systems.map(|system| query.find(&self.store, system.entity).is_some()).collect()
         });
         self.schedule.pipelines.queries.insert(pipeline, query);
         picked.map(Some)

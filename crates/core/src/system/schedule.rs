@@ -1,6 +1,5 @@
 //! What a world knows of its systems and phases.
 
-use super::measure::Meter;
 use super::messages::Channels;
 use super::modules::Modules;
 use super::order::Stage;
@@ -91,7 +90,7 @@ pub(crate) struct Schedule {
     pub(crate) channels: Channels,
     pub(super) services: Services,
     pub(super) modules: Modules,
-    pub(super) meter: Meter,
+
     /// The entities that any of this is about.
     pub(super) members: HashSet<Entity, FixedState>,
     pub(super) target_fps: Option<f32>,
@@ -147,8 +146,8 @@ impl World {
     /// Drops what the schedule keeps for an entity that is being deleted.
     #[inline]
     pub(crate) fn forget_system(&mut self, entity: Entity) {
-        if self.schedule.meter.is_on() {
-            self.schedule.meter.forget(entity);
+        if self.meter.is_on() {
+            self.meter.forget(entity);
         }
         if self.schedule.members.remove(&entity) {
             self.forget_member(entity);

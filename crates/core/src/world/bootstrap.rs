@@ -1,6 +1,6 @@
 //! Making the built-in entities.
 
-use super::{ComponentLayout, World};
+use super::{ChildOf, ComponentLayout, Disabled, IsA, Prefab, World};
 use crate::builtin::{self, *};
 use crate::storage::types::Value;
 use crate::storage::{Store, Traits};

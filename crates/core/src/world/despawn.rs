@@ -37,7 +37,7 @@ impl Doomed {
 
 /// What deleting an entity does to the holder of an id that mentions it.
 #[derive(PartialEq)]
-pub(super) enum Cleanup {
+pub(crate) enum Cleanup {
     Remove,
     Delete,
     Refuse,
@@ -85,7 +85,7 @@ impl World {
         self.settled(deleted)
     }
 
-    pub(super) fn delete(&mut self, roots: &[Entity]) -> Result<()> {
+    pub(crate) fn delete(&mut self, roots: &[Entity]) -> Result<()> {
         if let &[root] = roots {
             self.delete_plain_descendants(root);
         }
@@ -118,7 +118,7 @@ impl World {
     }
 
     /// Checks that these entities could be deleted.
-    pub(super) fn check_deletion(&mut self, roots: &[Entity]) -> Result<()> {
+    pub(crate) fn check_deletion(&mut self, roots: &[Entity]) -> Result<()> {
         self.doom(roots).map(drop)
     }
 
@@ -169,7 +169,7 @@ impl World {
         Ok(())
     }
 
-    pub(super) fn cleanup(&self, id: Id, deleted: Entity) -> Cleanup {
+    pub(crate) fn cleanup(&self, id: Id, deleted: Entity) -> Cleanup {
         let traits = self.store.traits_of(id.first());
         let (deletes, refuses) = match id.first() == deleted {
             true => (Traits::DELETES_HOLDERS, Traits::KEPT_BY_HOLDERS),

@@ -1,7 +1,7 @@
 //! Draining the queue of commands, and reporting the errors that have no caller.
 
-use super::{Occurrence, On, World};
-use crate::commands::Pending;
+use super::commands::Pending;
+use super::{Occurrence, On, Work, World};
 use crate::storage::Jobs;
 use crate::{Entity, Error, ErrorKind, Result};
 use std::collections::VecDeque;
@@ -41,7 +41,7 @@ pub(crate) struct Flush {
 }
 
 impl Flush {
-    pub(super) fn is_draining(&self) -> bool {
+    pub(crate) fn is_draining(&self) -> bool {
         self.nesting > 0
     }
 
@@ -113,11 +113,11 @@ impl World {
     }
 
     /// Runs each command and then its consequences, depth first. Returns the first error of a job.
-    pub(super) fn drain(&mut self) -> Result<()> {
+    pub(crate) fn drain(&mut self) -> Result<()> {
         let (serial, base, mut outcome) = (self.serial, self.flush.suspended.len(), Ok(()));
         let was_deferring = std::mem::replace(&mut self.flush.is_deferring, true);
         self.flush.nesting += 1;
-        let span = self.begin_span(crate::system::Work::Queue, Entity::NULL);
+        let span = self.begin_span(Work::Queue, Entity::NULL);
         let (mut jobs, mut depth) = (self.take_queue(), 0);
         loop {
             if depth > MAX_CHAIN || self.flush.nesting > MAX_JOB_NESTING || self.flush.is_aborting {

@@ -3,6 +3,8 @@
 mod batch;
 mod bootstrap;
 mod cloning;
+mod command_log;
+mod commands;
 mod config;
 mod despawn;
 mod events;
@@ -10,6 +12,7 @@ mod flush;
 mod handles;
 mod insert;
 mod instantiate;
+mod measure;
 mod names;
 mod observer;
 mod order;
@@ -20,24 +23,29 @@ mod relations;
 mod remove;
 mod replacement;
 mod rules;
-mod snapshot;
+mod tags;
+
 mod spawn;
 mod stencil;
 mod traits;
 mod write;
 
 pub use cloning::Cloning;
+pub use command_log::{CommandKind, LoggedCommand};
+pub use commands::{CommandBuffer, Commands};
 pub use config::{ComponentConfig, Trait};
+pub(crate) use despawn::Cleanup;
 pub use events::{AnyEvent, Event, On, Signal};
-pub(crate) use events::{Callback, Occurrence};
+pub(crate) use events::{Callback, Notice, Occurrence, Restoring};
 pub use flush::{MAX_CHAIN, MAX_JOB_NESTING};
 pub(crate) use handles::Choice;
 pub use handles::MAX_CHOSEN_INDEX;
+pub(crate) use measure::Work;
+pub use measure::{Cost, Measurements};
 pub use observer::{Observed, ObserverBuilder};
-pub(crate) use read::is_pattern;
 pub use register::ComponentLayout;
-pub use snapshot::Snapshot;
 pub use spawn::Spawn;
+pub use tags::{ChildOf, Disabled, IsA, Prefab};
 pub(crate) use traits::traits_from;
 
 use crate::storage::{Allocator, Jobs, Store};
@@ -62,24 +70,25 @@ pub struct World {
     pub(crate) queue: Jobs,
     pub(crate) flush: flush::Flush,
     pub(crate) schedule: crate::system::Schedule,
+    pub(crate) meter: measure::Meter,
     /// Tells worlds apart, for the queries and snapshots that belong to one.
     pub(crate) serial: u64,
     pub(crate) persisted: crate::persist::Registry,
-    types: register::Types,
-    listeners: events::Listeners,
+    pub(crate) types: register::Types,
+    pub(crate) listeners: events::Listeners,
     /// The entities that have held themselves as an id, newest last.
-    singletons: Vec<Entity>,
+    pub(crate) singletons: Vec<Entity>,
     /// Each `Box<T>` under its `TypeId`.
     states: HashMap<TypeId, Box<dyn Any + Send>, FixedState>,
-    scratch: Scratch,
+    pub(crate) scratch: Scratch,
 }
 
 /// Buffers that operations borrow, so that a steady frame allocates nothing.
 #[derive(Default)]
-struct Scratch {
+pub(crate) struct Scratch {
     change: insert::Change,
     notices: Vec<events::Notice>,
-    ids: Vec<(crate::Id, crate::storage::Place)>,
+    pub(crate) ids: Vec<(crate::Id, crate::storage::Place)>,
     doomed: Vec<Entity>,
     subtree: crate::storage::Subtree,
 }
@@ -94,6 +103,7 @@ impl World {
             queue: Jobs::default(),
             flush: flush::Flush::default(),
             schedule: crate::system::Schedule::new(),
+            meter: measure::Meter::default(),
             serial: WORLDS.fetch_add(1, Ordering::Relaxed),
             persisted: crate::persist::Registry::default(),
             types: register::Types::default(),

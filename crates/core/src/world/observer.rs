@@ -3,7 +3,7 @@
 use super::events::{AnyEvent, Callback, Wanted};
 use super::{Event, On, Spawn, World};
 use crate::builtin::OBSERVER;
-use crate::fetch::{Fields, ObserverFn, over_fields};
+
 use crate::query::Probe;
 use crate::{AnyId, Entity, Result, Term};
 
@@ -157,27 +157,12 @@ impl ObserverBuilder<'_> {
         self.make(Callback::from_fn(callback), Vec::new())
     }
 
-    /// The same, for a callback that takes [`Fields`]. They are terms of the query too: filters if the
-    /// observer was started with terms, and otherwise the ones that it observes.
-    ///
-    /// ```
-    /// # use motes_core::{Component, On, Trigger, World, id};
-    /// # #[derive(Component)] struct Hull(i32);
-    /// # #[derive(Component)] struct Limit(i32);
-    /// # let mut world = World::new();
-    /// world.observer(On::Set, ()).each(|(hull, limit): (&mut Hull, &Limit), _: &mut Trigger| {
-    ///     hull.0 = hull.0.min(limit.0);
-    /// })?;
-    /// let ship = world.spawn((Hull(50), Limit(40)))?;
-    /// world.set(ship, Limit(30))?;
-    /// assert_eq!(world.get::<Hull>(ship).map(|hull| hull.0), Some(30));
-    /// # Ok::<(), motes_core::Error>(())
-    /// ```
-    pub fn each<Q: Fields>(
+    /// Makes an observer whose callback takes the values of these terms, which its query starts with.
+    pub(crate) fn make_typed(
         mut self,
-        callback: impl ObserverFn<Q> + Send + 'static,
+        callback: Callback,
+        mut fields: Vec<Term>,
     ) -> Result<Entity> {
-        let (callback, mut fields) = over_fields(callback);
         if self.is_aimed {
             fields = fields.into_iter().map(Term::filter).collect();
         }

@@ -7,24 +7,6 @@ use crate::storage::{Store, TableFlags, Ties, Traits};
 use crate::{AnyId, Component, Entity, Id};
 use std::any::TypeId;
 
-/// Whether an id has a wildcard.
-#[inline]
-pub(crate) fn is_pattern(id: Id) -> bool {
-    is_wildcard(id.first()) || id.target().is_some_and(is_wildcard)
-}
-
-/// Whether an id fits another, which may have wildcards.
-#[inline]
-pub(crate) fn fits(id: Id, pattern: Id) -> bool {
-    let half = |half: Entity, wanted: Entity| half == wanted || is_wildcard(wanted);
-    id.is_auto_override() == pattern.is_auto_override()
-        && half(id.first(), pattern.first())
-        && match (id.target(), pattern.target()) {
-            (Some(target), Some(wanted)) => half(target, wanted),
-            (target, wanted) => target == wanted,
-        }
-}
-
 impl World {
     /// Whether the handle is that of a live entity.
     #[inline]
@@ -81,7 +63,7 @@ impl World {
     #[inline]
     pub fn has(&self, entity: Entity, id: impl Into<AnyId>) -> bool {
         let id = id.into().find(self);
-        if !is_pattern(id) {
+        if !id.is_pattern() {
             return self
                 .store
                 .place(id)
@@ -98,7 +80,7 @@ impl World {
     #[inline]
     pub fn owns(&self, entity: Entity, id: impl Into<AnyId>) -> bool {
         match id.into().find(self) {
-            pattern if is_pattern(pattern) => !self.owned_matches(entity, pattern).is_empty(),
+            pattern if pattern.is_pattern() => !self.owned_matches(entity, pattern).is_empty(),
             id => {
                 self.store.place(id).is_some_and(|place| self.store.owned(entity, place).is_some())
             }
@@ -131,7 +113,7 @@ impl World {
 
     pub(super) fn owned_matches(&self, entity: Entity, pattern: Id) -> Vec<Id> {
         let mut ids = self.ids(entity);
-        ids.retain(|&id| fits(id, pattern));
+        ids.retain(|&id| id.fits(pattern));
         ids
     }
 
@@ -162,7 +144,7 @@ impl World {
         }
         mentions
             .into_iter()
-            .filter(|&(_, id, _)| fits(id, pattern))
+            .filter(|&(_, id, _)| id.fits(pattern))
             .map(|(e, id, _)| (e, id))
             .collect()
     }

@@ -38,7 +38,7 @@ pub(crate) struct Registered {
 type Registrar = fn(&mut World) -> Result<Entity>;
 
 #[derive(Default)]
-pub(super) struct Types {
+pub(crate) struct Types {
     rust: TypeMap<Registered>,
     entities: HashMap<Type, Entity, FixedState>,
     /// The other way of `rust`, for when a module takes its types along.
@@ -48,7 +48,7 @@ pub(super) struct Types {
     /// How to register each Rust type that is at its own path, in another world.
     registrars: HashMap<Entity, Registrar, FixedState>,
     /// Counts changes to types whose entities are simulated. Snapshots can't take those back.
-    pub(super) simulated_changes: u64,
+    pub(crate) simulated_changes: u64,
 }
 
 impl Types {

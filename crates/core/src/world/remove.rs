@@ -1,7 +1,6 @@
 //! Taking ids from entities.
 
 use super::World;
-use super::read::is_pattern;
 use crate::storage::types::Value;
 use crate::storage::{InfoIdx, Listened, Place, Traits};
 use crate::{AnyId, Component, Entity, Id, Result, builtin};
@@ -40,7 +39,7 @@ impl World {
 
     fn remove_id(&mut self, entity: Entity, id: Id) -> Result<()> {
         self.check_alive(entity)?;
-        if is_pattern(id) {
+        if id.is_pattern() {
             let matches = self.owned_matches(entity, id).into_iter().map(|id| (entity, id));
             return self.remove_each(matches.collect());
         }
@@ -95,7 +94,7 @@ impl World {
     }
 
     /// Removes an id if the entity owns it, without asking the rules.
-    pub(super) fn take_away(&mut self, entity: Entity, id: Id, into: Option<&mut Option<Value>>) {
+    pub(crate) fn take_away(&mut self, entity: Entity, id: Id, into: Option<&mut Option<Value>>) {
         if let Some(place) = self.owned_place(entity, id) {
             self.take_from(entity, id, place, into);
         }

@@ -45,11 +45,11 @@ impl World {
                 notes.as_mut().ok_or_else(|| damaged(&loss))?.push(loss);
             }
         }
-        let states = Copies::read(self, states, notes)?;
+        let (origin, states) = (self.origin(), Copies::read(self, states, notes)?);
         let mut snapshot = Snapshot::default();
         (snapshot.image, snapshot.allocator, snapshot.states) = (image, allocator, states);
         (snapshot.singletons, snapshot.switched_off) = (singletons, switched_off);
-        self.adopt(&mut snapshot);
+        self.adopt(&mut snapshot, origin);
         self.check_current(&snapshot).map(|()| snapshot)
     }
 }

@@ -57,7 +57,7 @@ impl World {
         let (slot, skips) = (it.slot as usize, it.skips);
         let is_plain = (it.is_direct && it.searched.is_none() && it.only.is_null())
             && (it.pattern == id && it.due.contains(due) && self.is_listening(it.slot))
-            && (self.listeners.restoring.is_none() && !self.measures_observers());
+            && (self.listeners.restoring.is_none() && !self.meter.wants_spans());
         let Some(mut callback) = self.listeners.slots[slot].callback.take_if(|_| is_plain) else {
             return Ok(values.next());
         };

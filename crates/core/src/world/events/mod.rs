@@ -17,11 +17,10 @@ pub(crate) use listeners::{Listeners, Restoring};
 pub use signal::Signal;
 pub(super) use wiring::Wanted;
 
-use super::World;
-use super::read::fits;
+use super::{Work, World};
 use crate::storage::types::ValueRef;
-use crate::storage::{InfoIdx, Listened, Place};
-use crate::{Entity, Id, Result};
+use crate::storage::{InfoIdx, Listened, Place, Traits};
+use crate::{Entity, Id, Result, builtin};
 use listeners::{Channel, Due};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -171,6 +170,17 @@ impl World {
         self.settled(Ok(()))
     }
 
+    #[inline]
+    pub(crate) fn is_restoring(&self) -> bool {
+        self.listeners.restoring.is_some()
+    }
+
+    /// Whether snapshots hold this id of this entity.
+    pub(crate) fn is_simulated(&self, owner: Entity, id: Id) -> bool {
+        (!owner.is_local() || (id.first() == owner && !builtin::is_builtin(owner)))
+            && !self.store.traits_of(id.first()).contains(Traits::LOCAL)
+    }
+
     /// Whether a restore is about to take the change back, so that no one is told.
     #[inline]
     fn is_undone(&self, entity: Entity, id: Id) -> bool {
@@ -233,7 +243,7 @@ impl World {
     ) {
         for at in 0..self.listeners.lists[list as usize].channels[channel as usize].len() {
             let it = &self.listeners.lists[list as usize].channels[channel as usize][at];
-            if !it.due.intersects(due) || !(it.pattern == what.id || fits(what.id, it.pattern)) {
+            if !it.due.intersects(due) || !(it.pattern == what.id || what.id.fits(it.pattern)) {
                 continue;
             }
             let (slot, searched) = (it.slot, it.searched);
@@ -265,7 +275,7 @@ impl World {
         let slot = &mut self.listeners.slots[at as usize];
         let Some(mut callback) = slot.callback.take() else { return true };
         let (observer, queued) = (slot.observer, self.queue.size());
-        let span = self.begin_span(crate::system::Work::Observer, observer);
+        let span = self.begin_span(Work::Observer, observer);
         let mut event = Event { world: self, what, is_stopped: false };
         let outcome = catch_unwind(AssertUnwindSafe(|| callback.0(&mut event)));
         let goes_on = !event.is_stopped;

@@ -3,7 +3,6 @@
 use super::On;
 use super::event::Occurrence;
 use super::watch::View;
-use crate::world::read::fits;
 use crate::{AnyEntity, AnyId, Commands, Component, Entity, Error, ErrorKind, Id, Result};
 use crate::{Value, World};
 
@@ -120,7 +119,7 @@ impl World {
                     || it
                         .concerns
                         .iter()
-                        .any(|it| !it.is_link && !it.is_filter && fits(what.id, it.pattern));
+                        .any(|it| !it.is_link && !it.is_filter && what.id.fits(it.pattern));
                 if !it.sees(world, candidate) {
                 } else if it.probe.terms().is_empty() && !it.wanted.is_typed {
                     goes_on &= world.deliver(it, what, None);

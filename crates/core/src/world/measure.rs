@@ -1,7 +1,8 @@
 //! Measuring frames, systems, observers and queues, with the host's clock and with `tracing`.
 
-use super::schedule::ByEntity;
 use crate::{Entity, World};
+use foldhash::fast::FixedState;
+use std::collections::HashMap;
 use std::time::Duration;
 
 /// How often something ran, and for how long in all.
@@ -39,8 +40,8 @@ pub struct Measurements {
     pub last_frame: Duration,
     /// The systems that ran in it, in order, with the time of each.
     pub last_frame_systems: Vec<(Entity, Duration)>,
-    costs: ByEntity<Cost>,
-    queue_costs: ByEntity<Cost>,
+    costs: HashMap<Entity, Cost, FixedState>,
+    queue_costs: HashMap<Entity, Cost, FixedState>,
 }
 
 impl Measurements {
@@ -56,7 +57,7 @@ impl Measurements {
 }
 
 #[derive(Default)]
-pub(super) struct Meter {
+pub(crate) struct Meter {
     totals: Option<Box<Measurements>>,
     clock: Option<Box<dyn Fn() -> Duration + Send>>,
     /// The systems of the frame under way, if there is one.
@@ -67,12 +68,12 @@ pub(super) struct Meter {
 
 impl Meter {
     #[inline(always)]
-    pub(super) fn is_on(&self) -> bool {
+    pub(crate) fn is_on(&self) -> bool {
         self.totals.is_some()
     }
 
     #[inline(always)]
-    pub(super) fn wants_spans(&self) -> bool {
+    pub(crate) fn wants_spans(&self) -> bool {
         cfg!(feature = "tracing") || self.is_on()
     }
 
@@ -81,12 +82,12 @@ impl Meter {
     }
 
     #[inline]
-    pub(super) fn start(&self) -> Option<Duration> {
+    pub(crate) fn start(&self) -> Option<Duration> {
         self.is_on().then(|| self.now())
     }
 
     #[inline]
-    pub(super) fn begin_frame(&mut self) {
+    pub(crate) fn begin_frame(&mut self) {
         if let Some(totals) = &self.totals {
             self.this_frame = Some(Vec::with_capacity(totals.last_frame_systems.len()));
         }
@@ -94,7 +95,7 @@ impl Meter {
 
     /// A frame that was stepped through has no start, and takes as long as its systems.
     #[inline]
-    pub(super) fn end_frame(&mut self, start: Option<Duration>) {
+    pub(crate) fn end_frame(&mut self, start: Option<Duration>) {
         let Some(systems) = self.this_frame.take() else { return };
         let sum = || systems.iter().map(|system| system.1).sum();
         let time = start.map_or_else(sum, |start| self.now().saturating_sub(start));
@@ -104,7 +105,7 @@ impl Meter {
         }
     }
 
-    pub(super) fn forget(&mut self, entity: Entity) {
+    pub(crate) fn forget(&mut self, entity: Entity) {
         if let Some(totals) = &mut self.totals {
             totals.costs.remove(&entity);
             totals.queue_costs.remove(&entity);
@@ -132,28 +133,23 @@ impl World {
     /// Gives the world a clock that never goes back, for measurements and statistics. The simulation
     /// never reads it.
     pub fn set_clock(&mut self, clock: impl Fn() -> Duration + Send + 'static) {
-        self.schedule.meter.clock = Some(Box::new(clock));
+        self.meter.clock = Some(Box::new(clock));
     }
 
     /// What the host's [clock](World::set_clock) says, if there is one.
     pub fn now(&self) -> Option<Duration> {
-        self.schedule.meter.clock.as_ref().map(|clock| clock())
+        self.meter.clock.as_ref().map(|clock| clock())
     }
 
     /// Starts or keeps taking [`Measurements`], or stops and drops them.
     pub fn set_measuring(&mut self, is_on: bool) {
-        let totals = &mut self.schedule.meter.totals;
+        let totals = &mut self.meter.totals;
         *totals = is_on.then(|| totals.take().unwrap_or_default());
     }
 
     /// What was measured, while [that is on](World::set_measuring).
     pub fn measurements(&self) -> Option<&Measurements> {
-        self.schedule.meter.totals.as_deref()
-    }
-
-    /// Whether each call of an observer needs its span.
-    pub(crate) fn measures_observers(&self) -> bool {
-        cfg!(feature = "tracing") || self.schedule.meter.is_on()
+        self.meter.totals.as_deref()
     }
 
     #[inline(always)]
@@ -167,13 +163,13 @@ impl World {
                 Work::Queue => tracing::info_span!("queue"),
             }
             .entered(),
-            start: if self.schedule.meter.is_on() { self.start_work(work, entity) } else { None },
+            start: if self.meter.is_on() { self.start_work(work, entity) } else { None },
         }
     }
 
     #[cold]
     fn start_work(&mut self, work: Work, entity: Entity) -> Option<(Work, Entity, Duration)> {
-        let meter = &mut self.schedule.meter;
+        let meter = &mut self.meter;
         let is_nested = work == Work::Queue && std::mem::replace(&mut meter.is_in_queue, true);
         let is_hook = work == Work::Observer && entity.is_null();
         (!is_nested && !is_hook).then(|| (work, entity, self.read_clock()))
@@ -181,7 +177,7 @@ impl World {
 
     /// Holds back a panic of the clock, since work is under way.
     fn read_clock(&mut self) -> Duration {
-        self.store.caught.run(|| self.schedule.meter.now()).unwrap_or_default()
+        self.store.caught.run(|| self.meter.now()).unwrap_or_default()
     }
 
     #[inline(always)]
@@ -194,7 +190,7 @@ impl World {
     #[cold]
     fn end_work(&mut self, work: Work, entity: Entity, start: Duration) {
         let time = self.read_clock().saturating_sub(start);
-        let (meter, system) = (&mut self.schedule.meter, self.flush.system);
+        let (meter, system) = (&mut self.meter, self.flush.system);
         meter.is_in_queue &= work != Work::Queue;
         let Some(totals) = &mut meter.totals else { return };
         match work {
@@ -215,14 +211,14 @@ impl World {
 
     #[inline(always)]
     pub(crate) fn count_command(&mut self) {
-        if self.schedule.meter.is_on() {
+        if self.meter.is_on() {
             self.add_command();
         }
     }
 
     #[cold]
     fn add_command(&mut self) {
-        let Some(totals) = &mut self.schedule.meter.totals else { return };
+        let Some(totals) = &mut self.meter.totals else { return };
         totals.commands += 1;
         if self.store.is_alive(self.flush.system) {
             totals.queue_costs.entry(self.flush.system).or_default().runs += 1;

@@ -1,23 +1,10 @@
 //! Building a query, and the handle that keeps its cache.
 
-use super::explain::explain;
-use super::state::QueryState;
-use super::term::{Term, Yield};
-use super::untyped::{Match, Matches};
-use crate::fetch::Fields;
+use super::fields::Fields;
+use crate::query::{Description, Match, Matches, QueryState, Term};
 use crate::{AnyEntity, AnyId, Entity, Result, Spawn, World};
 use std::borrow::Cow;
 use std::marker::PhantomData;
-
-/// All that a query is made from.
-#[derive(Default)]
-pub(crate) struct Description {
-    pub(crate) terms: Vec<Term>,
-    /// The variables that are bound beforehand. No name is there twice.
-    pub(crate) inputs: Vec<(Cow<'static, str>, Entity)>,
-    pub(crate) budget: Option<u64>,
-    pub(crate) group_by: Option<AnyEntity>,
-}
 
 /// Describes a query. [`World::query`] starts one.
 #[must_use = "a query exists only once `build` is called"]
@@ -32,7 +19,7 @@ pub struct QueryBuilder<'w, Q> {
 ///
 /// It skips prefabs and disabled entities, unless a term names `Prefab` or `Disabled`.
 pub struct Query<Q> {
-    pub(crate) state: QueryState,
+    pub(super) state: QueryState,
     fields: PhantomData<fn(Q) -> Q>,
 }
 
@@ -78,9 +65,7 @@ impl<Q: Fields> QueryBuilder<'_, Q> {
 
     /// Adds several terms, such as those of a query's text.
     pub fn terms(mut self, terms: impl IntoIterator<Item = Term>) -> Self {
-        // Only the fields may have slots, and their terms can be had from `Fields::terms`.
-        let terms = terms.into_iter().map(|term| Term { yields: Yield::Nothing, ..term });
-        self.description.terms.extend(terms);
+        self.description.add_terms(terms);
         self
     }
 
@@ -151,6 +136,19 @@ impl<Q: Fields> Query<Q> {
 
     /// How it would search the world as it is, one operation to a line. The wording may change.
     pub fn plan(&mut self, world: &World) -> Result<String> {
-        self.state.program(world).map(|(plan, program)| explain(world, plan, &program))
+        self.state.explain(world)
+    }
+}
+
+impl<Q> Query<Q> {
+    /// The variables that its results report, without the `$`. `this` comes first, if it has that.
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        self.state.variables()
+    }
+
+    /// Whether one of its results is about this entity.
+    #[doc(hidden)]
+    pub fn has_result(&mut self, world: &World, entity: Entity) -> bool {
+        self.state.has_result(world, entity)
     }
 }

@@ -7,7 +7,7 @@ use crate::{Entity, Result, World};
 
 /// For each simulated system that asks for changes, a list of entities for each time that it asks.
 #[derive(Default)]
-pub(crate) struct Unread(Vec<(Entity, Vec<Entity>)>);
+struct Unread(Vec<(Entity, Vec<Entity>)>);
 
 /// The readers of simulated systems and components: by system, and then oldest first.
 fn simulated<'m>(world: &World, marks: &'m mut Marks<'_>) -> Vec<&'m mut Reader> {
@@ -99,7 +99,7 @@ impl State for Unread {
 impl World {
     /// Makes the readers that were made since [`Store::next_reader`](crate::storage::Store) was `first` the
     /// state of a system or phase.
-    pub(crate) fn adopt_readers(&mut self, first: u64, system: Entity) -> Result<()> {
+    pub(super) fn adopt_readers(&mut self, first: u64, system: Entity) -> Result<()> {
         if first == self.store.next_reader() {
             return Ok(());
         }

@@ -1,7 +1,7 @@
 //! Queuing changes, for while the world is borrowed.
 
+use super::CommandKind as Kind;
 use crate::builtin::CHILD_OF;
-use crate::inspect::CommandKind as Kind;
 use crate::storage::{Allocator, Bundle, Jobs, Store};
 use crate::{AnyId, Component, Entity, ErrorKind, Id, Result, Spawn, Value, World};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
