@@ -66,6 +66,19 @@ impl Id {
         self.first & AUTO_OVERRIDE != 0
     }
 
+    /// The target, if there is one, and then the first half.
+    #[inline]
+    pub(crate) fn halves(self) -> impl DoubleEndedIterator<Item = Entity> {
+        self.target().into_iter().chain([self.first()])
+    }
+
+    /// The same kind of id with other entities.
+    pub(crate) fn map(self, mut change: impl FnMut(Entity) -> Entity) -> Self {
+        let first = change(self.first());
+        let id = self.target().map_or(Self::of(first), |target| Self::pair(first, change(target)));
+        if self.is_auto_override() { id.auto_override() } else { id }
+    }
+
     /// Whether it has a wildcard.
     #[inline]
     pub(crate) fn is_pattern(self) -> bool {

@@ -101,7 +101,8 @@ pub fn derive_reflect(input: TokenStream) -> TokenStream {
     expand(input, reflect::expand)
 }
 
-/// Lets a struct stand for the tuple of its members among the fields of a query. It may have one lifetime.
+/// Lets a struct stand for the tuple of its members among the fields of a query. It may have one lifetime,
+/// and up to 12 members.
 ///
 /// ```
 /// # use motes_core::{Component, Entity, Fields};

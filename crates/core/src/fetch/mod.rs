@@ -1,4 +1,5 @@
-//! Turning the addresses that a query found into Rust's references, and proving that they don't overlap.
+//! Typed queries, systems and observers: turning the addresses that a query found into Rust's references,
+//! and proving that they don't overlap.
 
 #![allow(unsafe_code)]
 

@@ -108,7 +108,7 @@ impl World {
     fn stranded_entities(&self, snapshot: &Snapshot, ids: &[(Entity, Id, Place)]) -> Vec<Entity> {
         let goes = |half: &Entity| !half.is_local() && !snapshot.image.is_alive(*half);
         let is_deleted = |id: Id| {
-            let mut halves = id.target().into_iter().chain([id.first()]).filter(goes);
+            let mut halves = id.halves().filter(goes);
             halves.any(|half| self.cleanup(id, half) == Cleanup::Delete)
         };
         ids.iter()

@@ -134,8 +134,7 @@ impl World {
         let refuse = |why: &str| Err(Error::new(ErrorKind::Invalid, format!("the snapshot {why}")));
         let has_other_type = |(_, id, value): &&(Entity, Id, Option<Value>)| {
             let is_gone = |half: Entity| half.is_local() && !self.is_alive(half);
-            id.target().into_iter().chain([id.first()]).any(is_gone)
-                || self.type_of(*id) != value.as_ref().map(Value::ty)
+            id.halves().any(is_gone) || self.type_of(*id) != value.as_ref().map(Value::ty)
         };
         match snapshot.origin {
             None => return refuse("is empty"),

@@ -7,13 +7,8 @@ use crate::{Entity, Error, ErrorKind, Id, Result};
 
 /// An id with other entities. It is null if one of them is.
 pub fn map_id(id: Id, change: &mut dyn FnMut(Entity) -> Entity) -> Id {
-    let mut change = |entity: Entity| if entity.is_null() { entity } else { change(entity) };
-    let changed = match (change(id.first()), id.target().map(change)) {
-        (Entity::NULL, _) | (_, Some(Entity::NULL)) => return Id::NULL,
-        (first, Some(target)) => Id::pair(first, target),
-        (first, None) => Id::of(first),
-    };
-    if id.is_auto_override() { changed.auto_override() } else { changed }
+    let changed = id.map(|entity| if entity.is_null() { entity } else { change(entity) });
+    if changed.halves().any(Entity::is_null) { Id::NULL } else { changed }
 }
 
 impl Plain {

@@ -6,7 +6,7 @@ use super::join::{Join, Scratch};
 use super::plan::{Plan, THIS, only};
 use super::planner::{Op, Program, Purpose};
 use super::state::check_overlaps;
-use super::term::{Term, Test, Yield};
+use super::term::{Term, Test};
 use super::{check, lower};
 use crate::storage::{Slot, TableFlags};
 use crate::{Entity, Id, Result, World};
@@ -43,18 +43,18 @@ impl Probe {
     /// The terms of `fields` give typed values, and those of `more` never do.
     pub(crate) fn new(
         world: &mut World,
-        mut fields: Vec<Term>,
+        fields: Vec<Term>,
         more: Vec<Term>,
         shows_hidden: bool,
     ) -> Result<Self> {
-        fields.extend(more.into_iter().map(|term| Term { yields: Yield::Nothing, ..term }));
-        fields.iter().try_for_each(|term| check::register(world, term))?;
-        if fields.iter().any(asks_for_changes) {
+        let mut description = Description { terms: fields, ..Description::default() };
+        description.add_terms(more);
+        description.terms.iter().try_for_each(|term| check::register(world, term))?;
+        if description.terms.iter().any(asks_for_changes) {
             return check::invalid(
                 "an observer hears of each change, so it takes no filter for them",
             );
         }
-        let description = Description { terms: fields, ..Description::default() };
         let mut probe = Self {
             description,
             plan: Plan::default(),

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 /// How deep the scopes of [`Term::none_of`] may nest.
 pub const MAX_SCOPE_DEPTH: usize = 16;
 
-/// What stands in one place of a [`Term`]: an entity, a wildcard, the result of [`id`](crate::id), or
+/// What stands in one place of a [`Term`]: an entity, a wildcard, the result of [`id`](crate::id()), or
 /// that of [`var`].
 #[derive(Clone, Debug)]
 pub struct Operand(pub(super) Named);

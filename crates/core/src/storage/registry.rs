@@ -285,7 +285,7 @@ impl Store {
     fn retire_derived(&mut self, at: InfoIdx) {
         let id = self.info(at).id;
         self.derived_ids.remove(&id);
-        for entity in id.target().into_iter().chain([id.first()]) {
+        for entity in id.halves() {
             let Some(info) = self.info_of(entity) else { continue };
             let derived = &mut self.info_mut(info).derived;
             if let Some(position) = derived.iter().rposition(|&derived| derived == at) {

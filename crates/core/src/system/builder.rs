@@ -1,4 +1,4 @@
-//! Making and replacing systems.
+//! Making and replacing systems. The methods that take their functions are in `fetch`.
 
 use super::order::Placed;
 use super::schedule::{About, System};

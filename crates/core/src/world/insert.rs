@@ -320,12 +320,16 @@ impl World {
             else {
                 continue;
             };
-            let mut other = Change::to(target);
-            let planned = self.plan(&mut other, Id::pair(id.first(), change.to.entity), None);
-            match planned.and_then(|()| self.check_values(&other)) {
-                Ok(()) => self.commit(&mut other, notices),
-                Err(error) => self.report(error),
-            }
+            self.add_in_passing(target, Id::pair(id.first(), change.to.entity), notices);
+        }
+    }
+
+    /// Adds an id as part of a change that is being stored. That can no longer fail, so a refusal is reported.
+    pub(super) fn add_in_passing(&mut self, entity: Entity, id: Id, notices: &mut Vec<Notice>) {
+        let mut change = Change::to(entity);
+        match self.plan(&mut change, id, None).and_then(|()| self.check_values(&change)) {
+            Ok(()) => self.commit(&mut change, notices),
+            Err(refusal) => self.report(refusal),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The world: the rules of the model, over a store.
+//! The world: the rules of the model over a store, its events and its queue.
 
 mod batch;
 mod bootstrap;

@@ -25,12 +25,7 @@ impl World {
         // In a variant the original is a copy itself, and the prefab's own has the same path.
         let in_prefab = || self.at_names(prefab, &self.names_below(holder, original)?);
         let Some(slot) = (holder == prefab).then_some(original).or_else(in_prefab) else { return };
-        let mut change = Change::to(instance);
-        let planned = self.plan(&mut change, Id::pair(slot, copy), None);
-        match planned.and_then(|()| self.check_values(&change)) {
-            Ok(()) => self.commit(&mut change, notices),
-            Err(refusal) => self.report(refusal),
-        }
+        self.add_in_passing(instance, Id::pair(slot, copy), notices);
     }
 
     /// Sets a base's value of one id on all its instances and theirs, for tuning a running game. Given a

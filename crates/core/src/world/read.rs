@@ -131,8 +131,7 @@ impl World {
 
     pub(super) fn owners_and_ids(&self, pattern: Id) -> Vec<(Entity, Id)> {
         // A target is usually the rarer half.
-        let halves = pattern.target().into_iter().chain([pattern.first()]);
-        let Some(anchor) = halves.into_iter().find(|&half| !is_wildcard(half)) else {
+        let Some(anchor) = pattern.halves().find(|&half| !is_wildcard(half)) else {
             let owned = |entity| {
                 self.owned_matches(entity, pattern).into_iter().map(move |id| (entity, id))
             };

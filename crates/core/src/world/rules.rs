@@ -1,7 +1,7 @@
 //! What the traits of an id allow an entity to get.
 
 use super::{World, dead};
-use crate::builtin::{self, CHILD_OF, IS_A};
+use crate::builtin::{CHILD_OF, IS_A};
 use crate::storage::{Place, Store, Traits};
 use crate::{Entity, Error, ErrorKind, Id, Result};
 
@@ -23,8 +23,7 @@ impl World {
     /// Where an id is stored. Fails unless it is made of live entities, and has no wildcard.
     #[inline]
     pub(super) fn resolve(&mut self, id: Id) -> Result<Place> {
-        let is_wild =
-            builtin::is_wildcard(id.first()) || id.target().is_some_and(builtin::is_wildcard);
+        let is_wild = id.is_pattern();
         match self.store.place(id) {
             Some(place) if !is_wild => Ok(place),
             _ => self.resolve_new(id, is_wild),
@@ -33,9 +32,7 @@ impl World {
 
     #[cold]
     fn resolve_new(&mut self, id: Id, is_wild: bool) -> Result<Place> {
-        if let Some(half) =
-            id.target().into_iter().chain([id.first()]).rfind(|&e| !self.is_alive(e))
-        {
+        if let Some(half) = id.halves().rfind(|&e| !self.is_alive(e)) {
             return Err(dead(half));
         }
         if is_wild {

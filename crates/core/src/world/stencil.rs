@@ -103,7 +103,7 @@ impl Stencil {
     pub(super) fn translate(&mut self, from: &World, to: &mut World) -> Result<()> {
         let mut mentioned = Vec::new();
         for part in self.nodes.iter().flat_map(|node| &node.parts) {
-            mentioned.extend(part.id.target().into_iter().chain([part.id.first()]));
+            mentioned.extend(part.id.halves());
             let values = part.value.iter().map(Value::as_ref);
             values.for_each(|value| value.for_each_entity(&mut |it| mentioned.push(it)));
         }
@@ -131,7 +131,7 @@ impl Stencil {
                     return Err(Error::new(ErrorKind::Missing, message));
                 }
                 // Each world has its own copy of a type that a script declared.
-                let ty = to.type_of(map_id(*id, |half| matched(half).unwrap_or_default()));
+                let ty = to.type_of(id.map(|half| matched(half).unwrap_or_default()));
                 if let Some((value, ty)) = value.as_mut().zip(ty).filter(|(it, ty)| it.ty() != *ty)
                 {
                     *value = to.from_plain(&from.to_plain(value.as_ref())?, ty)?;
@@ -150,16 +150,10 @@ impl Stencil {
             None => entity,
         };
         for part in self.nodes.iter_mut().flat_map(|node| &mut node.parts) {
-            part.id = map_id(part.id, follow);
+            part.id = part.id.map(follow);
             part.value.iter_mut().for_each(|value| value.as_mut().map_entities(&mut { follow }));
         }
     }
-}
-
-fn map_id(id: Id, map: impl Fn(Entity) -> Entity) -> Id {
-    let first = map(id.first());
-    let mapped = id.target().map_or(Id::of(first), |target| Id::pair(first, map(target)));
-    if id.is_auto_override() { mapped.auto_override() } else { mapped }
 }
 
 impl World {

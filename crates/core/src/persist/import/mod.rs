@@ -271,7 +271,7 @@ impl<'a> Importer<'a> {
 
     /// This world's id for a saved one, unless it is lost.
     fn id(&mut self, saved: Id) -> Result<Option<Id>> {
-        for half in saved.target().into_iter().chain([saved.first()]) {
+        for half in saved.halves() {
             if !self.draft.is_alive(half) && !self.contents.definitions.contains_key(&half) {
                 return Err(damaged(format_args!("an id has {half}, which is not alive")));
             } else if builtin::is_wildcard(self.unpacker.entity(half)) {

@@ -4,7 +4,7 @@ use super::{Image, Meaning, Moment, Rows};
 use crate::storage::column::Values;
 use crate::storage::side::Side;
 use crate::storage::{Store, TableFlags, TableIdx, Traits};
-use crate::{Entity, Id, Result};
+use crate::{Entity, Result};
 use std::sync::Arc;
 
 impl Store {
@@ -69,7 +69,7 @@ impl Store {
                 rows.entities.clone_from(&table.entities);
                 (rows.version, rows_changed) = (table.version, true);
             }
-            image.used.extend(table.ids.iter().flat_map(|&id| halves(id)));
+            image.used.extend(table.ids.iter().flat_map(|&id| id.halves()));
         }
         Ok(rows_changed)
     }
@@ -97,7 +97,7 @@ impl Store {
                 // The targets decide whether these pairs have values.
                 used.extend(targets());
             }
-            used.extend(halves(id));
+            used.extend(id.halves());
         }
         Ok(())
     }
@@ -116,8 +116,4 @@ impl Store {
         into.declared.clone_from(&info.declared);
         into.with.clone_from(&info.with);
     }
-}
-
-pub(super) fn halves(id: Id) -> impl Iterator<Item = Entity> {
-    id.target().into_iter().chain([id.first()])
 }

@@ -3,7 +3,6 @@
 //! Types and bit patterns are checked here. That each entity gets one row, no two tables have the same ids,
 //! and each id has values exactly if it has a type is up to the importer: a restore relies on it.
 
-use super::capture::halves;
 use super::{Image, Meaning, Rows, SideCopy};
 use crate::storage::column::Values;
 use crate::storage::links::End;
@@ -211,7 +210,7 @@ impl Draft {
                 .iter()
                 .flat_map(|rows| rows.ids.iter())
                 .chain(sides.keys())
-                .flat_map(|&id| halves(id)),
+                .flat_map(|&id| id.halves()),
         );
         for (id, side) in sides {
             let targets = || side.links.local_targets().map(|index| store.at_index(index));

@@ -19,7 +19,7 @@ pub enum On {
 }
 
 /// An event that can be observed. It converts from an [`On`] and, for a [`Signal`](crate::Signal), from
-/// an [`Entity`] or the result of [`id`](crate::id).
+/// an [`Entity`] or the result of [`id`](crate::id()).
 #[derive(Clone, Copy, Debug)]
 pub struct AnyEvent(pub(crate) Result<On, AnyEntity>);
 

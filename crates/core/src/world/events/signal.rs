@@ -77,7 +77,7 @@ impl World {
         let event = signal.event.register(self)?;
         let id = signal.about.map(|id| id.register(self)).transpose()?;
         let along = signal.along.map(|along| along.register(self)).transpose()?;
-        let halves = id.into_iter().flat_map(|id| id.target().into_iter().chain([id.first()]));
+        let halves = id.into_iter().flat_map(Id::halves);
         let mut named = [event].into_iter().chain(signal.to).chain(along).chain(halves);
         named.try_for_each(|entity| self.check_alive(entity))?;
         let payload = self.checked_payload(event, signal.payload)?;

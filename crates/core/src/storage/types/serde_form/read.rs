@@ -98,8 +98,7 @@ impl Place<'_> {
         let ty = self.0.ty();
         let former =
             ty.variants().iter().position(|it| it.former_names().iter().any(|n| n == name));
-        let index =
-            ty.variant_index(name).or_else(|error| former.ok_or(error)).map_err(E::custom)?;
+        let index = former.map_or_else(|| ty.variant_index(name), Ok).map_err(E::custom)?;
         self.0.set_variant(index).map_err(E::custom).map(|()| ty.variants()[index].is_newtype())
     }
 }
@@ -123,8 +122,8 @@ impl<'de> Visitor<'de> for Place<'_> {
         let Kind::Enum { constants, .. } = self.0.ty().kind() else {
             return self.choose(name).map(drop);
         };
-        let former = || constants.iter().find(|it| it.former_names().iter().any(|n| n == name));
-        let named = constants.iter().find(|it| it.name() == name).or_else(former);
+        let mut all = constants.iter();
+        let named = all.find(|it| it.name() == name || it.former_names().iter().any(|n| n == name));
         let number = named.map(|constant| constant.value()).or_else(|| name.parse().ok());
         let number = number.ok_or_else(|| E::invalid_value(Unexpected::Str(name), &self))?;
         self.0.set_scalar(Scalar::Int(number)).map_err(E::custom)
