@@ -1,7 +1,8 @@
 //! Carrying a value over to a changed version of its type.
 
+use crate::names::{member_called, variant_called};
 use crate::{assign, assign_scalar, text};
-use motes_core::{Kind, Member, Result, Scalar, Type, Value, ValueMut, ValueRef, Variant, World};
+use motes_core::{Kind, Member, Result, Scalar, Type, Value, ValueMut, ValueRef, World};
 
 /// A value as a changed version of its type. Members, variants and constants are matched by name or
 /// former name, and elements by position; what is new, or does not [`convert`](crate::convert),
@@ -9,18 +10,6 @@ use motes_core::{Kind, Member, Result, Scalar, Type, Value, ValueMut, ValueRef, 
 #[doc(hidden)]
 pub fn carry_over(world: &World, value: ValueRef<'_>, to: &Type) -> Result<Value> {
     carried(world, value, to, 0)
-}
-
-/// The position of the member that has or had a name.
-pub(crate) fn member_called(members: &[Member], name: &str) -> Option<usize> {
-    let had = |member: &Member| member.former_names().iter().any(|former| former == name);
-    members.iter().position(|member| member.name() == name).or_else(|| members.iter().position(had))
-}
-
-/// The position of the variant that has or had a name.
-pub(crate) fn variant_called(ty: &Type, name: &str) -> Result<usize> {
-    let had = |variant: &Variant| variant.former_names().iter().any(|former| former == name);
-    ty.variants().iter().position(had).map_or_else(|| ty.variant_index(name), Ok)
 }
 
 fn carried(world: &World, value: ValueRef<'_>, to: &Type, depth: usize) -> Result<Value> {

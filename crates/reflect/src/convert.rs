@@ -160,7 +160,7 @@ pub(crate) fn store(mut target: ValueMut<'_>, scalar: Scalar<'_>, find: Find<'_>
     let ty = target.ty();
     let parsed = match scalar {
         Scalar::Str(Some(name)) if !ty.variants().is_empty() => {
-            return target.set_variant(crate::carry::variant_called(ty, name)?);
+            return target.set_variant(names::variant_called(ty, name)?);
         }
         Scalar::Str(None) if is_optional_entity(ty) => Scalar::Entity(Entity::NULL),
         Scalar::Str(Some(text)) => parse(ty, text, find)?,

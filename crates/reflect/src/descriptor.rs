@@ -1,7 +1,7 @@
 //! Components from descriptors, for bindings whose language has no structs of its own.
 
 use crate::c_struct::{Dialect, parse};
-use crate::define::type_entity;
+use crate::type_entity;
 use motes_core::{Entity, Error, ErrorKind, Kind, Member, Primitive, Result, Type, World};
 
 /// Declares a component from a descriptor, laid out as a C compiler would, and gives its entity. If

@@ -11,15 +11,15 @@ mod carry;
 mod code;
 mod constants;
 mod convert;
-mod define;
+mod description;
 mod descriptor;
 pub mod doc;
 pub mod json;
+mod likeness;
 pub mod meta;
 mod mirror;
 mod names;
-mod part;
-pub mod units;
+mod vectors;
 
 pub use access::{Identifier, NAME, current_or_default, get, set, type_of};
 pub use c_struct::{MAX_DESCRIPTOR_SIZE, c_struct};
@@ -27,11 +27,12 @@ pub use carry::carry_over;
 pub use code::{expression, type_code};
 pub use constants::{constant_of, constant_pair};
 pub use convert::{assign, assign_scalar, convert, text};
-pub use define::{define, same_definition, type_entity, vector_of};
 pub use descriptor::define_struct;
-pub use meta::import;
+pub use json::part::{part, part_mut};
+pub use likeness::same_definition;
+pub use mirror::{define, import, type_entity, units};
 pub use names::{id_text, lookup, lookup_id, lookup_in, type_key};
-pub use part::{part, part_mut};
+pub use vectors::vector_of;
 
 use motes_core::{Error, ErrorKind};
 

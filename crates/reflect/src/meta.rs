@@ -3,10 +3,7 @@
 //! They mirror the descriptors, for queries and tools. Setting one changes no type: that is what
 //! [`define`](crate::define) is for. Units and ranges are data of their own, and can be set.
 
-use crate::mirror::{self, definition_at};
-use motes_core::{
-    Component, Entity, Member, Primitive, RangeKind, Reflect, Result, Text, World, builtin,
-};
+use motes_core::{Component, Entity, Member, RangeKind, Reflect, Text};
 
 /// Held by each reflected type.
 // `Local`, like `Struct`, because on its own entity it would be a singleton, and be rolled back.
@@ -264,41 +261,3 @@ pub struct Translation {
 #[derive(Component, Clone, Copy, Debug, Default)]
 #[motes(path = "flecs.meta.quantity", traits(DontInherit, PairIsTag))]
 pub struct Quantity;
-
-/// Marks a world that has the modules.
-#[derive(Default)]
-struct Imported;
-
-/// Adds `flecs.meta` and `flecs.doc` to a world, unless they are there. From then on each type, be
-/// it older or newer, is described on its entity, with its members and constants as children.
-pub fn import(world: &mut World) -> Result<()> {
-    if !is_first::<Imported>(world) {
-        return Ok(());
-    }
-    world.state_mut::<crate::define::Vectors>();
-    module(world, "flecs.meta")?;
-    crate::doc::import(world)?;
-    mirror::register(world)?;
-    for primitive in Primitive::ALL {
-        let entity = crate::type_entity(world, primitive.ty())?;
-        world.make_permanent(entity)?;
-    }
-    world.component::<MemberRanges>()?;
-    world.component::<Unit>()?;
-    world.component::<UnitPrefix>()?;
-    world.component::<Quantity>()?;
-    mirror::follow_types(world)
-}
-
-/// Whether this is the first call for `T` in this world.
-pub(crate) fn is_first<T: Default + Send + 'static>(world: &mut World) -> bool {
-    let is_first = world.state::<T>().is_none();
-    world.state_mut::<T>();
-    is_first
-}
-
-pub(crate) fn module(world: &mut World, path: &str) -> Result<()> {
-    let module = definition_at(world, path)?;
-    world.make_permanent(module)?;
-    world.add(module, builtin::MODULE)
-}

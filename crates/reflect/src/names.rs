@@ -1,6 +1,6 @@
 //! Entities, ids and types as text, and back.
 
-use motes_core::{Entity, Error, ErrorKind, Id, Result, Type, World};
+use motes_core::{Entity, Error, ErrorKind, Id, Member, Result, Type, Variant, World};
 
 const AUTO_OVERRIDE: &str = "auto_override|";
 
@@ -128,4 +128,16 @@ pub(crate) fn built_in_name(ty: &Type) -> Option<&'static str> {
         }
         _ => None,
     }
+}
+
+/// The position of the member that has or had a name.
+pub(crate) fn member_called(members: &[Member], name: &str) -> Option<usize> {
+    let had = |member: &Member| member.former_names().iter().any(|former| former == name);
+    members.iter().position(|member| member.name() == name).or_else(|| members.iter().position(had))
+}
+
+/// The position of the variant that has or had a name.
+pub(crate) fn variant_called(ty: &Type, name: &str) -> Result<usize> {
+    let had = |variant: &Variant| variant.former_names().iter().any(|former| former == name);
+    ty.variants().iter().position(had).map_or_else(|| ty.variant_index(name), Ok)
 }

@@ -1,7 +1,7 @@
 //! The methods that this crate gives to worlds.
 
 use crate::diff::diff;
-use crate::frames::{History, Lockstep};
+use crate::frames::{History, Lockstep, frame_number};
 use crate::level::Mark;
 use crate::{Difference, Migrations, Report, Save, delta, load};
 use motes_core::{Error, ErrorKind, Result, Snapshot, World};
@@ -111,7 +111,7 @@ impl Saves for World {
     }
 
     fn frame_number(&self) -> u64 {
-        if self.fixed_step().is_some() { self.time().tick } else { self.time().frame }
+        frame_number(self)
     }
 
     fn keep_frames(&mut self, frames: usize) -> Result<()> {

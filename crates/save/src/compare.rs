@@ -1,7 +1,7 @@
 //! Finding what differs between two simulations, entity by entity.
 
 use foldhash::HashMap;
-use motes_core::persist::format::{Contents, Group, Subject};
+use motes_core::persist::format::{Column, Contents, Group, Subject};
 use motes_core::{Entity, Id};
 
 /// Something that can be said of an entity.
@@ -25,7 +25,7 @@ pub(crate) struct Change<'a> {
     pub(crate) new: Option<Cell<'a>>,
 }
 
-fn aspects(group: &Group) -> Vec<(Aspect, Option<&motes_core::persist::format::Column>)> {
+fn aspects(group: &Group) -> Vec<(Aspect, Option<&Column>)> {
     let held = group.subject.ids().iter().map(|&id| (Aspect::Has(id), group.column(id)));
     match group.subject {
         Subject::Table(_) => held.chain([(Aspect::Alive, None)]).collect(),
@@ -90,9 +90,8 @@ pub(crate) fn compare<'a>(
                 continue;
             }
             for row in 0..was.len().max(is.len()) {
-                let cell = |column: Option<&'a motes_core::persist::format::Column>| {
-                    column.map(|it| (it.form, it.rows.row(row)))
-                };
+                let cell =
+                    |column: Option<&'a Column>| column.map(|it| (it.form, it.rows.row(row)));
                 match (was.get(row), is.get(row)) {
                     (Some(&entity), Some(&same)) if entity == same => match (cell(then), cell(now))
                     {

@@ -3,7 +3,8 @@
 //! A list is sent as pieces: runs to copy from the base's list, and new items. Rows follow their entities,
 //! so one that only moved costs nothing.
 
-use crate::binary::{self, Holds, list};
+use crate::binary::{self, list};
+use crate::header::Holds;
 use foldhash::HashMap;
 use motes_core::persist::Plain;
 use motes_core::persist::format::{Column, Contents, Group, Packed, Reader, Writer, damaged};

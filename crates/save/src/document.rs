@@ -1,7 +1,7 @@
 //! A save taken apart by entity, which is the shape for changing one.
 
 use crate::Save;
-use crate::level::Played;
+use crate::save::Played;
 use foldhash::{HashMap, HashSet};
 use motes_core::persist::Plain;
 use motes_core::persist::format::{

@@ -7,6 +7,11 @@ use std::sync::Arc;
 /// The most frames that a world keeps: nearly five hours, at 60 a second.
 pub const MAX_KEPT_FRAMES: usize = 1_000_000;
 
+/// With a fixed step, where frames are local, it counts ticks.
+pub(crate) fn frame_number(world: &World) -> u64 {
+    if world.fixed_step().is_some() { world.time().tick } else { world.time().frame }
+}
+
 /// Runs one frame, or one tick of a fixed step, whether or not the world is paused.
 pub(crate) fn advance(world: &mut World, dt: f32) -> Result<()> {
     let was_paused = world.is_paused();
@@ -69,7 +74,7 @@ impl History {
     /// Keeps the present frame, in place of any that are not before it.
     pub(crate) fn keep(world: &mut World) -> Result<()> {
         Self::drop_outdated(world);
-        let (now, history) = (crate::Saves::frame_number(world), world.state_mut::<Self>());
+        let (now, history) = (frame_number(world), world.state_mut::<Self>());
         if history.reach == 0 {
             return Ok(());
         }
@@ -93,7 +98,7 @@ impl History {
 
     pub(crate) fn rewind(world: &mut World, frames: u64) -> Result<u64> {
         Self::drop_outdated(world);
-        let (now, history) = (crate::Saves::frame_number(world), world.state_mut::<Self>());
+        let (now, history) = (frame_number(world), world.state_mut::<Self>());
         if history.reach == 0 {
             return Err(Error::new(ErrorKind::Missing, "no frames are being kept"));
         }

@@ -10,7 +10,9 @@ mod compare;
 mod delta;
 mod diff;
 mod document;
+mod encoding;
 mod frames;
+mod header;
 mod json;
 mod level;
 mod load;
@@ -25,17 +27,16 @@ mod sync_test;
 pub use api::Saves;
 pub use diff::Difference;
 pub use document::Document;
+pub use encoding::Encoding;
 pub use frames::MAX_KEPT_FRAMES;
 #[cfg(feature = "ggrs")]
 pub use ggrs;
+pub use header::FORMAT_VERSION;
 pub use level::Report;
 pub use migrate::Migrations;
 pub use recording::Recording;
 pub use remap::{Remapped, Roster};
 #[cfg(feature = "ggrs")]
 pub use rollback::{Rollback, SavedFrame};
-pub use save::{Encoding, Save};
+pub use save::Save;
 pub use sync_test::{Desync, SyncTest};
-
-/// The version of the format that is written. All earlier ones are read.
-pub const FORMAT_VERSION: u8 = 1;

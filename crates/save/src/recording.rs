@@ -1,8 +1,9 @@
 //! A save, and the inputs of each frame after it.
 
-use crate::binary::{self, Holds};
+use crate::binary;
 use crate::diff::{Speller, members};
 use crate::frames::{Lockstep, advance};
+use crate::header::Holds;
 use crate::json::handles::{self, Paths};
 use crate::json::{self, Json, values};
 use crate::{Difference, Document, Encoding, Save, Saves};

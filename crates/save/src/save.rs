@@ -1,10 +1,9 @@
-//! A saved game, and its two encodings.
+//! A saved game.
 
-use crate::binary::{self, Holds};
-use crate::level::Played;
-use crate::{Document, json};
-use motes_core::Result;
+use motes_core::persist::Plain;
 use motes_core::persist::format::Contents;
+use motes_core::{Entity, Id};
+use std::collections::BTreeMap;
 
 /// A whole simulation, with what play changed in its level. It needs no world.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,47 +14,27 @@ pub struct Save {
     pub(crate) played: Option<Played>,
 }
 
-/// How a save or recording is written. Both encodings hold the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Encoding {
-    /// Compact and fast, with a checksum.
-    Binary,
-    /// For reading and diffing, with one line for each entity.
-    Json,
-}
-
-impl Encoding {
-    /// JSON for a name that ends in `.json`, binary for `.save`, and none for any other.
-    pub fn of_file(name: &str) -> Option<Self> {
-        match name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
-            "json" => Some(Self::Json),
-            "save" => Some(Self::Binary),
-            _ => None,
-        }
-    }
-}
-
 impl Save {
-    /// The save as a file's content.
-    pub fn to_bytes(&self, encoding: Encoding) -> Result<Vec<u8>> {
-        match encoding {
-            Encoding::Binary => binary::seal(Holds::Save, |out| binary::write_save(self, out)),
-            Encoding::Json => Ok(json::print(Holds::Save, json::write_save(&Document::of(self)?)?)),
-        }
-    }
-
-    /// Reads either encoding. Fails, with the cause, for a file that is cut off, damaged, of a newer
-    /// format, or no save at all.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        match binary::is_binary(bytes) {
-            true => binary::open(bytes, Holds::Save, binary::read_save),
-            false => json::read_save(&json::parse(bytes, Holds::Save)?),
-        }
-    }
-
     /// How many [`Migrations`](crate::Migrations) the game had that wrote it.
     pub fn game_version(&self) -> u32 {
         self.game_version
     }
+}
+
+/// How a simulation differs from its level.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Played {
+    /// Tells the level from others.
+    pub(crate) level: u64,
+    /// The entities that the level does not have.
+    pub(crate) born: Vec<Entity>,
+    /// Each id that was added, changed, removed or toggled, with the level's entities or the definitions
+    /// on which. The null id stands for the alias. Parents are not among them.
+    pub(crate) changed: BTreeMap<Id, Vec<Entity>>,
+    /// The parent and name in the level, of each of its entities that was deleted, renamed or moved.
+    pub(crate) origins: BTreeMap<Entity, (Entity, String)>,
+    /// The pairs whose sources did not just leave, or join at the end.
+    pub(crate) reordered: Vec<Id>,
+    /// For each state that was changed, which parts were.
+    pub(crate) states: BTreeMap<String, Plain>,
 }

@@ -2,6 +2,7 @@
 
 use crate::Difference;
 use crate::diff::diff;
+use crate::frames::frame_number;
 use motes_core::{Entity, Result, Snapshot, World};
 use std::fmt;
 
@@ -57,7 +58,7 @@ impl SyncTest {
         world.restore(&self.start)?;
         let (mut steps, mut found) = (self.steps[..count].iter(), None);
         let desync = |world: &World, system, differences| Desync {
-            frame: crate::Saves::frame_number(world),
+            frame: frame_number(world),
             system: world.path(system),
             differences,
         };

@@ -2,19 +2,18 @@
 
 use std::sync::Arc;
 
-use motes_core::{Entity, Error, ErrorKind, Result, Spawn, Type, Value, World};
-use motes_reflect::doc::{self, Doc};
+use motes_core::{Entity, Error, ErrorKind, Result, Type, Value, World};
 
 use crate::budget::Meter;
+use crate::check::Goal;
 use crate::definitions::{self, Variable};
-use crate::function::MAX_PARAMS;
-use crate::lone::{self, Goal};
+use crate::load::{self, managed};
 use crate::program::Mutability;
-use crate::run;
-use crate::runtime::{Runtime, Settlement, session};
+use crate::run::session;
+use crate::runtime::{self, Runtime};
 use crate::val::Val;
 use crate::{
-    Budget, Declaration, Function, Future, Naming, Script, Source, library, load, managed,
+    Budget, Declaration, Function, Future, Naming, Script, Source, declarations, host, lone, module,
 };
 
 /// Scripts, expressions and functions for a [`World`].
@@ -131,10 +130,7 @@ pub trait Scripts: motes_core::OnlyWorld {
 
 impl Scripts for World {
     fn import_scripts(&mut self) -> Result<()> {
-        if std::mem::replace(&mut Runtime::of(self).is_imported, true) {
-            return Ok(());
-        }
-        self.outside_modules(library::import).inspect_err(|_| Runtime::of(self).is_imported = false)
+        module::import(self)
     }
 
     fn set_script_reader(
@@ -191,7 +187,7 @@ impl Scripts for World {
     }
 
     fn script_entities(&self, script: Entity) -> Vec<(usize, Entity)> {
-        managed::entities(self, script).unwrap_or_default()
+        declarations::entities(self, script).unwrap_or_default()
     }
 
     fn saved_script_code(&self, script: Entity) -> Option<&str> {
@@ -203,13 +199,11 @@ impl Scripts for World {
     }
 
     fn declaration(&self, entity: Entity) -> Option<Declaration> {
-        managed::declaration(self, entity)
+        declarations::declaration(self, entity)
     }
 
     fn step_scripts(&mut self) -> Result<()> {
-        crate::persist::catch_up(self);
-        session(self, |world, _| run::step_tasks(world));
-        Ok(())
+        module::step(self)
     }
 
     fn evaluate(&mut self, scope: Entity, text: &str) -> Result<Value> {
@@ -231,20 +225,7 @@ impl Scripts for World {
         function: Function,
     ) -> Result<Entity> {
         self.import_scripts()?;
-        let params = function.params();
-        let problem = if params.len() > MAX_PARAMS {
-            format!("more than {MAX_PARAMS} parameters")
-        } else if !params.is_sorted_by_key(|param| param.is_optional()) {
-            "a required parameter after an optional one".to_owned()
-        } else {
-            for ty in params.iter().map(|param| param.ty()).filter(|ty| ty.is_host()) {
-                motes_reflect::type_entity(self, ty)?;
-            }
-            let entity = child(self, parent, name, Spawn::new().definition())?;
-            doc::set(self, entity, Doc::Brief, function.description())?;
-            return self.set(entity, function).map(|()| entity);
-        };
-        Err(Error::new(ErrorKind::Invalid, format!("the function `{name}` has {problem}")))
+        host::define_function(self, parent, name, function)
     }
 
     fn function(&self, entity: Entity) -> Option<&Function> {
@@ -261,11 +242,13 @@ impl Scripts for World {
     }
 
     fn export_const(&mut self, parent: Entity, name: &str, value: Value) -> Result<Entity> {
-        export(self, parent, name, value, Mutability::Const)
+        self.import_scripts()?;
+        host::export(self, parent, name, value, Mutability::Const)
     }
 
     fn export_mut(&mut self, parent: Entity, name: &str, value: Value) -> Result<Entity> {
-        export(self, parent, name, value, Mutability::Mut)
+        self.import_scripts()?;
+        host::export(self, parent, name, value, Mutability::Mut)
     }
 
     fn variable(&self, variable: Entity) -> Option<Value> {
@@ -281,18 +264,15 @@ impl Scripts for World {
         };
         let (ty, value) =
             (ty.clone(), Val::take(motes_reflect::convert(self, value.as_ref(), ty)?));
-        definitions::export(self, variable, Variable { ty, value }, Mutability::Mut)
+        runtime::export(self, variable, Variable { ty, value }, Mutability::Mut)
     }
 
     fn resolve(&mut self, future: Future, result: Option<Value>) -> bool {
-        let result = result.map(|value| (value.ty().clone(), value));
-        let result = result.map(|(ty, value)| (Val::take(value), ty));
-        Runtime::of(self).settle_future(future, Settlement::Resolved(result))
+        Runtime::of(self).resolve(future, result)
     }
 
     fn reject(&mut self, future: Future, error: Entity, message: &str) -> bool {
-        Runtime::of(self)
-            .settle_future(future, Settlement::Rejected { error, message: message.into() })
+        Runtime::of(self).reject(future, error, message)
     }
 }
 
@@ -304,32 +284,4 @@ fn edit<T>(world: &mut World, run: impl FnOnce(&mut World, &Meter) -> T) -> T {
 fn evaluate(world: &mut World, scope: Entity, text: &str, goal: Goal<'_>) -> Result<Value> {
     world.import_scripts()?;
     session(world, |world, meter| lone::evaluate(world, meter, scope, text, goal))
-}
-
-/// The child of this name, which is spawned if need be.
-fn child(world: &mut World, parent: Entity, name: &str, how: Spawn<'_>) -> Result<Entity> {
-    match world.child(parent, name) {
-        Some(entity) => Ok(entity),
-        None if name.is_empty() => Err(Error::new(ErrorKind::Invalid, "a name can't be empty")),
-        None => world.spawn_with(&how.parent(parent).name(name.to_owned()), ()),
-    }
-}
-
-fn export(
-    world: &mut World,
-    parent: Entity,
-    name: &str,
-    value: Value,
-    how: Mutability,
-) -> Result<Entity> {
-    world.import_scripts()?;
-    // A constant is the same on every peer, so it stays out of the simulation.
-    let spawn = if how == Mutability::Const { Spawn::new().definition() } else { Spawn::new() };
-    let entity = child(world, parent, name, spawn)?;
-    if definitions::exported(world, entity).is_some() {
-        let message = format!("{} is a variable already", world.path(entity));
-        return Err(Error::new(ErrorKind::NameTaken, message));
-    }
-    let variable = Variable { ty: value.ty().clone(), value: Val::take(value) };
-    definitions::export(world, entity, variable, how).map(|()| entity)
 }

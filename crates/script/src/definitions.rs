@@ -1,14 +1,51 @@
-//! What scripts define, as components of the defined entities.
+//! Scripts and what they define, as components.
 
 use std::sync::Arc;
 
 use motes_core::builtin::IS_A;
-use motes_core::{Component, Entity, Id, Reflect, Result, Type, World};
+use motes_core::{Component, Entity, Id, Reflect, Result, Text, Type, World, id};
 
-use crate::library::random::has_generator;
 use crate::program::{FunctionCode, Mutability, TemplateCode};
-use crate::runtime::Runtime;
 use crate::val::Val;
+
+/// The component `flecs.script.Script`, which makes an entity a managed script.
+///
+/// Each entity that the script creates has the pair `(Script, script)`. Change the code with
+/// [`Scripts::update_script`](crate::Scripts::update_script); setting the component runs nothing.
+#[derive(Clone, Debug, Default, Component, Reflect)]
+#[motes(path = "flecs.script.Script", traits(DontInherit, PairIsTag))]
+pub struct Script {
+    pub(crate) filename: Text,
+    pub(crate) code: Text,
+    pub(crate) error: Text,
+}
+
+impl Script {
+    /// The file that it was loaded from, as that was given.
+    pub fn filename(&self) -> Option<&str> {
+        self.filename.get()
+    }
+
+    /// The latest code, even if it failed.
+    pub fn code(&self) -> &str {
+        self.code.get().unwrap_or_default()
+    }
+
+    /// Why the code, or its latest reaction to a change, failed.
+    pub fn error(&self) -> Option<&str> {
+        self.error.get()
+    }
+
+    #[inline]
+    pub(crate) fn created(world: &World, script: Entity, entity: Entity) -> bool {
+        world.owns(entity, (id::<Self>(), script))
+    }
+
+    #[inline]
+    pub(crate) fn mark(world: &mut World, script: Entity, entity: Entity) -> Result<()> {
+        world.add(entity, (id::<Self>(), script))
+    }
+}
 
 #[derive(Clone, Component)]
 #[motes(path = "flecs.script.Template", traits(DontInherit))]
@@ -69,35 +106,6 @@ pub(crate) struct DefaultChildComponent {
 pub(crate) fn exported(world: &World, entity: Entity) -> Option<(&Variable, Mutability)> {
     let constant = world.get::<ConstVar>(entity).map(|variable| (&variable.0, Mutability::Const));
     constant.or_else(|| Some((&world.get::<MutVar>(entity)?.0, Mutability::Mut)))
-}
-
-pub(crate) fn export(
-    world: &mut World,
-    entity: Entity,
-    variable: Variable,
-    how: Mutability,
-) -> Result<()> {
-    if has_generator(&variable.ty) {
-        let components = [world.component::<ConstVar>()?, world.component::<MutVar>()?];
-        components.into_iter().for_each(|component| note_random(world, component));
-    }
-    match how {
-        Mutability::Const => world.set(entity, ConstVar(variable)),
-        Mutability::Mut => {
-            // What depends only on a value that came out the same does not run again.
-            let old = world.get::<MutVar>(entity);
-            if old.is_some_and(|old| old.0.ty == variable.ty && old.0.value.same(&variable.value)) {
-                return Ok(());
-            }
-            world.set(entity, MutVar(variable))
-        }
-    }
-}
-
-/// Lists a component among those whose values may hold a generator.
-pub(crate) fn note_random(world: &mut World, component: Entity) {
-    let known = &mut Runtime::of(world).random_components;
-    known.extend((!known.contains(&component)).then_some(component));
 }
 
 /// The entity's id that is this component, or a struct or template derived from it.

@@ -50,9 +50,9 @@ impl Fault {
         fault
     }
 
-    pub(crate) fn syntax(source: &Source, errors: &[Diagnostic]) -> Self {
-        let shown: Vec<_> = errors.iter().map(|e| e.render(source.name(), source.code())).collect();
-        let mut fault = Self::new(ErrorKind::Invalid, Span::default(), shown.join("\n"));
+    /// For an error whose message has its place already.
+    pub(crate) fn located(error: Error) -> Self {
+        let mut fault = Self::new(error.kind(), Span::default(), error.to_string());
         fault.0.span = None;
         fault
     }

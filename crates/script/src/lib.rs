@@ -17,21 +17,24 @@
 //! ```
 //!
 //! A script's tree is checked into a program (`check`, `program`), which is what runs (`run`). The
-//! run records what each statement reads and owns, and that record drives all later updates.
+//! run records what each statement reads and owns (`unit`), and that record drives all later updates.
 
 #![forbid(unsafe_code)]
 
 mod api;
 mod budget;
 mod check;
+mod declarations;
 mod definitions;
 mod fault;
-mod function;
+mod future;
+mod generator;
+mod host;
 pub mod input;
 mod library;
 mod load;
 mod lone;
-mod managed;
+mod module;
 mod persist;
 mod program;
 mod query_text;
@@ -40,13 +43,16 @@ mod run;
 mod runtime;
 mod source;
 mod types;
+mod unit;
 mod val;
 
 pub use api::Scripts;
 pub use budget::Budget;
-pub use function::{Call, Function, Param, TypedClosure};
+pub use declarations::Declaration;
+pub use definitions::Script;
+pub use future::Future;
+pub use load::Naming;
 pub use lone::provisionally;
-pub use managed::{Declaration, Naming, Script};
+pub use program::function::{Call, Function, Param, TypedClosure};
 pub use query_text::{ResultOptions, TextQuery, query_terms};
-pub use runtime::Future;
 pub use source::Source;

@@ -2,25 +2,19 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use motes_core::{Entity, Error, ErrorKind, Primitive, Result, Type, Value, World};
+use motes_core::{Entity, Error, ErrorKind, Primitive, Result, Value, World};
 use motes_syntax::{Diagnostic, Span};
 
 use crate::budget::Meter;
-use crate::check::Checker;
+use crate::check::{Checker, Goal};
 use crate::fault::At;
-use crate::function::Body as FunctionBody;
 use crate::program::Fill;
-use crate::run::{Body, Owner, Runner, Unit};
-use crate::runtime::{Runtime, session};
+use crate::program::function::Body as FunctionBody;
+use crate::run::{Runner, session};
+use crate::runtime::Runtime;
+use crate::unit::{Body, Owner, Unit};
 use crate::val::Val;
 use crate::{Call, Function, Source, types};
-
-/// What the result of an expression is to be.
-pub(crate) enum Goal<'a> {
-    Any,
-    Type(&'a Type),
-    Onto(Value),
-}
 
 pub(crate) fn evaluate(
     world: &mut World,

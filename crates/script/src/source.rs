@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
+use motes_core::{Error, ErrorKind, Result};
 use motes_syntax::tree::Tree;
-
-use crate::fault::{Fault, Outcome};
 
 /// The code of a script with its name. It is cheap to clone.
 #[derive(Clone)]
@@ -41,8 +40,8 @@ impl Source {
     }
 
     /// Parses the code once, for a script that is to run many times. Fails with its syntax errors.
-    pub fn parsed(self) -> motes_core::Result<Self> {
-        Ok(Self { tree: Some(self.parse()?), ..self })
+    pub fn parsed(self) -> Result<Self> {
+        Ok(Self { tree: Some(self.tree()?), ..self })
     }
 
     /// The name or path.
@@ -59,11 +58,16 @@ impl Source {
         self.is_file.then_some(&self.name)
     }
 
-    pub(crate) fn parse(&self) -> Outcome<Arc<Tree>> {
+    pub(crate) fn tree(&self) -> Result<Arc<Tree>> {
         if let Some(tree) = &self.tree {
             return Ok(tree.clone());
         }
         let (tree, errors) = motes_syntax::parse_script(self.code.clone());
-        if errors.is_empty() { Ok(Arc::new(tree)) } else { Err(Fault::syntax(self, &errors)) }
+        if errors.is_empty() {
+            return Ok(Arc::new(tree));
+        }
+        let shown: Vec<_> =
+            errors.iter().map(|error| error.render(&self.name, &self.code)).collect();
+        Err(Error::new(ErrorKind::Invalid, shown.join("\n")))
     }
 }

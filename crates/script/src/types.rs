@@ -2,8 +2,6 @@
 
 use motes_core::{Constant, Kind, Primitive, Type};
 
-use crate::program::Number;
-
 pub(crate) fn of(primitive: Primitive) -> Type {
     primitive.ty().clone()
 }
@@ -94,6 +92,14 @@ pub(crate) fn number(primitive: Primitive) -> Number {
         Primitive::Bool | Primitive::Char => Number::Integer(Primitive::I64),
         integer => Number::Integer(integer),
     }
+}
+
+/// The type in which an operator works.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Number {
+    Integer(Primitive),
+    F32,
+    F64,
 }
 
 impl Number {

@@ -5,6 +5,7 @@
 mod entity;
 mod load;
 mod output;
+pub(crate) mod part;
 mod read;
 mod read_indirect;
 mod schema;
@@ -13,7 +14,6 @@ mod value;
 pub use entity::{EntityOptions, WorldOptions, entity, world};
 pub use load::{load_entity, load_world};
 pub use read::{assign, parse, patch};
-pub(crate) use read_indirect::read_key;
 pub use schema::{MAX_SCHEMA_SIZE, schema};
 pub(crate) use value::float_text;
 pub use value::{tagged_value, value};

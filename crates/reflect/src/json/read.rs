@@ -1,10 +1,10 @@
 //! Reading values, straight from the text into their memory.
 
+use super::part::part_mut;
 use super::read_indirect::{Guarded, Layered, read_key};
-use crate::carry::member_called;
 use crate::convert::store;
-use crate::names::{Find, parse_id};
-use crate::{lookup, part_mut};
+use crate::lookup;
+use crate::names::{Find, member_called, parse_id};
 use motes_core::{
     Entity, Error, ErrorKind, Id, Kind, Member, Primitive, Result, Scalar, Type, Value, ValueMut,
     World,

@@ -1,10 +1,9 @@
 //! Reading what is not written in place: options, opaque values, variants, and keys of maps.
 
+use super::part::read_only;
 use super::read::{Reader, Rules, Str, invalid};
-use crate::carry::variant_called;
 use crate::convert::store;
-use crate::names::Find;
-use crate::part::read_only;
+use crate::names::{Find, variant_called};
 use motes_core::{Kind, Member, Result, Scalar, Type, Value};
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
 use std::fmt;
@@ -14,7 +13,7 @@ use std::fmt;
 const MAX_LAYERS: usize = 8;
 
 /// A key of a map: a scalar as its text, and anything else as JSON.
-pub(crate) fn read_key(ty: &Type, text: &str, find: Find<'_>) -> Result<Value> {
+pub(super) fn read_key(ty: &Type, text: &str, find: Find<'_>) -> Result<Value> {
     key_at(ty, text, find, 0)
 }
 

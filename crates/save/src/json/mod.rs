@@ -11,8 +11,7 @@ pub(crate) use read::read_save;
 pub(crate) use tree::Json;
 pub(crate) use write::write_save;
 
-use crate::FORMAT_VERSION;
-use crate::binary::Holds;
+use crate::header::{FORMAT_VERSION, Holds};
 use motes_core::persist::format::damaged;
 use motes_core::{Error, ErrorKind, Result};
 

@@ -3,7 +3,7 @@
 use super::handles::{self, Paths};
 use super::{Json, types, values};
 use crate::document::{Fact, Record};
-use crate::level::Played;
+use crate::save::Played;
 use crate::{Document, Save};
 use motes_core::persist::format::{Pool, Schema, damaged};
 use motes_core::{Entity, Error, ErrorKind, Id, Result};

@@ -4,7 +4,7 @@ use super::handles::{Paths, spell, spell_all, spell_id};
 use super::{Json, types, values};
 use crate::Document;
 use crate::document::{Record, path_of};
-use crate::level::Played;
+use crate::save::Played;
 use motes_core::{Entity, Id, Result};
 use std::collections::BTreeMap;
 

@@ -31,7 +31,7 @@ fn whole(entries: Vec<(Plain, Plain)>, is_map: bool) -> Plain {
     }
 }
 
-pub(crate) fn bytes(key: &Plain) -> Vec<u8> {
+fn bytes(key: &Plain) -> Vec<u8> {
     let mut bytes = Vec::new();
     _ = key.pack(&mut bytes);
     bytes

@@ -1,9 +1,10 @@
 //! Putting what was played into a level.
 
 use super::matching::{self, Index, Match};
-use super::{Played, halves, handles, masks};
+use super::{halves, handles, masks};
 use crate::Document;
 use crate::document::{CHILD_OF, Fact, Record};
+use crate::save::Played;
 use foldhash::{HashMap, HashSet};
 use motes_core::builtin::{
     ACYCLIC, DELETE, EXCLUSIVE, ON_DELETE, ON_DELETE_TARGET, SYMMETRIC, TRANSITIVE, TRAVERSABLE,

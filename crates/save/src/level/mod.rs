@@ -12,29 +12,11 @@ pub(crate) use merge::merge;
 use crate::Document;
 use crate::compare::{Aspect, compare, paired, places};
 use crate::document::CHILD_OF;
+use crate::save::Played;
 use foldhash::HashSet;
 use motes_core::persist::Plain;
 use motes_core::persist::format::{Contents, Redefinition, Subject};
 use motes_core::{Entity, Id, Result, World};
-use std::collections::BTreeMap;
-
-/// How a simulation differs from its level.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Played {
-    /// Tells the level from others.
-    pub(crate) level: u64,
-    /// The entities that the level does not have.
-    pub(crate) born: Vec<Entity>,
-    /// Each id that was added, changed, removed or toggled, with the level's entities or the definitions
-    /// on which. The null id stands for the alias. Parents are not among them.
-    pub(crate) changed: BTreeMap<Id, Vec<Entity>>,
-    /// The parent and name in the level, of each of its entities that was deleted, renamed or moved.
-    pub(crate) origins: BTreeMap<Entity, (Entity, String)>,
-    /// The pairs whose sources did not just leave, or join at the end.
-    pub(crate) reordered: Vec<Id>,
-    /// For each state that was changed, which parts were.
-    pub(crate) states: BTreeMap<String, Plain>,
-}
 
 /// A world's level.
 pub(crate) struct Mark {

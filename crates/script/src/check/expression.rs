@@ -182,7 +182,7 @@ impl Checker<'_> {
         if let Fill::Value(expr) = fill {
             return Ok(Typed::new(expr, ty));
         }
-        let has_state = crate::library::random::has_generator(&ty);
+        let has_state = crate::generator::has_generator(&ty);
         self.body.asks_world |= has_state;
         let constant = fill.is_constant() && !has_state;
         Ok(Typed::new(self.folded(ExprKind::Build(ty.clone(), Box::new(fill)), constant, span), ty))

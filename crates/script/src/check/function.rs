@@ -8,7 +8,7 @@ use super::Checker;
 use super::symbols::Callable;
 use crate::Function;
 use crate::fault::{Outcome, fail};
-use crate::function::MAX_PARAMS;
+use crate::program::function::MAX_PARAMS;
 use crate::program::{FunctionCode, Op};
 
 impl Checker<'_> {

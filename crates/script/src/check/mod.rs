@@ -40,9 +40,8 @@ use self::with::Applied;
 use crate::Source;
 use crate::budget::{Budget, Meter};
 use crate::fault::{Outcome, fail};
-use crate::lone::Goal;
 use crate::program::{Code, Expr, Fill, Op, Place, Stmt, TaskCode};
-use crate::run::Unit;
+use crate::unit::Unit;
 
 pub(crate) struct Checker<'a> {
     pub(crate) world: &'a mut World,
@@ -70,6 +69,13 @@ pub(crate) struct Checker<'a> {
     /// Where constant expressions are evaluated.
     scratch: Unit,
     meter: Meter,
+}
+
+/// What the result of an expression is to be.
+pub(crate) enum Goal<'a> {
+    Any,
+    Type(&'a Type),
+    Onto(Value),
 }
 
 /// A [`Code`] in the making.

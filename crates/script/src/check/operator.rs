@@ -7,8 +7,8 @@ use motes_syntax::tree::{self, List, Node, Operand, Operator};
 use super::Checker;
 use super::expression::{Form, Typed};
 use crate::fault::{Outcome, fail};
-use crate::program::{Expr, ExprKind, Number, Operands, Step};
-use crate::types;
+use crate::program::{Expr, ExprKind, Operands, Step};
+use crate::types::{self, Number};
 use crate::val::Val;
 
 impl Checker<'_> {

@@ -7,7 +7,7 @@ use super::symbols::{Callable, Exported, Facts, ROOT, Sym};
 use super::{Capture, Checker};
 use crate::definitions::{self, DefaultChildComponent, Template};
 use crate::fault::{At, Outcome, fail};
-use crate::library::random::has_generator;
+use crate::generator::has_generator;
 use crate::program::{Expr, ExprKind, Mutability, Op, Ref};
 use crate::{Function, Script, types};
 

@@ -2,38 +2,6 @@
 
 use motes_core::{Component, Entity, Reflect, Text};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum EventKind {
-    Press,
-    Drag,
-    Release,
-    Click,
-    Move,
-    Enter,
-    Leave,
-    KeyDown,
-    KeyUp,
-    Focus,
-    Blur,
-    Activate,
-}
-
-/// Each kind with its name, in order.
-pub(crate) const KINDS: [(EventKind, &str); 12] = [
-    (EventKind::Press, "press"),
-    (EventKind::Drag, "drag"),
-    (EventKind::Release, "release"),
-    (EventKind::Click, "click"),
-    (EventKind::Move, "move"),
-    (EventKind::Enter, "enter"),
-    (EventKind::Leave, "leave"),
-    (EventKind::KeyDown, "key_down"),
-    (EventKind::KeyUp, "key_up"),
-    (EventKind::Focus, "focus"),
-    (EventKind::Blur, "blur"),
-    (EventKind::Activate, "activate"),
-];
-
 /// Where the pointer is and which buttons are held. What happened follows from the one before.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Component, Reflect)]
 #[motes(path = "flecs.script.input.MouseEvent")]

@@ -3,10 +3,12 @@
 use motes_core::{Component, Entity, Reflect, Result, Type, World};
 
 use super::events::{ActivateEvent, FocusEvent};
-use super::{EventKind, Input, KINDS, KeyboardEvent, MouseEvent, State, state};
-use crate::function::Body;
+use super::{Input, KeyboardEvent, MouseEvent, State, state};
+use crate::Function;
+use crate::future::{EventKind, KINDS};
 use crate::library::{define, module};
-use crate::{Function, Scripts};
+use crate::program::function::Body;
+use crate::runtime::Runtime;
 
 pub(crate) fn import(world: &mut World) -> Result<()> {
     world.simulate::<State>()?;
@@ -32,7 +34,7 @@ pub(crate) fn import(world: &mut World) -> Result<()> {
     stoppable::<ActivateEvent>(world, |event| event.id)?;
     let focus = Function::new_async(|world, call, future| {
         world.set_focus(call.get(0).copied().unwrap_or_default());
-        world.resolve(future, None);
+        Runtime::of(world).resolve(future, None);
         Ok(())
     });
     let script = module(world, "flecs.script")?;
@@ -56,7 +58,7 @@ fn wait_for(kind: EventKind) -> Function {
 fn stoppable<E: Component + Reflect>(world: &mut World, id: fn(&E) -> u64) -> Result<()> {
     let stop = Function::new_async(move |world, call, future| {
         state(world).stopped = call.get::<E>(0).map(id);
-        world.resolve(future, None);
+        Runtime::of(world).resolve(future, None);
         Ok(())
     });
     let ty = world.component::<E>()?;

@@ -8,12 +8,12 @@ use motes_core::builtin::CHILD_OF;
 use motes_core::{Component, Entity, Reflect, Value, World};
 
 use self::events::{ActivateEvent, FocusEvent};
-pub(crate) use self::events::{EventKind, KINDS};
 pub use self::events::{KeyboardEvent, MouseEvent};
 pub(crate) use self::functions::import;
 use self::state::State;
-use crate::Scripts;
-use crate::runtime::{Runtime, session};
+use crate::future::{EventKind, KINDS};
+use crate::run::session;
+use crate::runtime::Runtime;
 
 /// What came of sending an event.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
@@ -189,7 +189,8 @@ fn deliver<E: Component + Clone>(
         }
         state(world).stopped = None;
         for future in waits {
-            delivery.resolved += u32::from(world.resolve(future, Some(Value::new(event.clone()))));
+            delivery.resolved +=
+                u32::from(Runtime::of(world).resolve(future, Some(Value::new(event.clone()))));
         }
         crate::run::step_tasks(world);
         if state(world).stopped.take() == Some(id)

@@ -2,38 +2,19 @@
 
 mod entity;
 mod math;
-pub(crate) mod random;
+mod random;
 
-use motes_core::builtin::{MODULE, POST_FRAME};
-use motes_core::{Entity, Id, Result, Spawn, Text, Value, World};
-use motes_reflect::doc::Doc;
+use motes_core::builtin::MODULE;
+use motes_core::{Entity, Result, Spawn, Text, Value, World};
 
-use crate::definitions::{ConstVar, DefaultChildComponent, MutVar, Template};
-use crate::runtime::{self, Runtime};
-use crate::{Function, Script, Scripts};
+use crate::program::Mutability;
+use crate::{Function, host};
 
 pub(crate) fn import(world: &mut World) -> Result<()> {
-    motes_reflect::import(world)?;
-    Runtime::of(world).docs = Doc::ALL.map(|doc| doc.id(world).unwrap_or(Id::NULL));
-    module(world, "flecs.script")?;
-    world.component::<Function>()?;
-    world.component::<Template>()?;
-    world.component::<ConstVar>()?;
-    world.component::<MutVar>()?;
-    world.component::<DefaultChildComponent>()?;
-    let script = world.component::<Script>()?;
-    runtime::watch_scripts(world, script)?;
     entity::import(world)?;
     math::import(world)?;
     random::import(world)?;
-    import_platform(world)?;
-    crate::input::import(world)?;
-    crate::persist::import(world)?;
-    let step = world
-        .system("flecs.script.StepScripts")
-        .phase(POST_FRAME)
-        .immediate(World::step_scripts)?;
-    world.make_permanent(step)
+    import_platform(world)
 }
 
 pub(crate) fn module(world: &mut World, path: &str) -> Result<Entity> {
@@ -48,12 +29,12 @@ pub(crate) fn define(
     name: &str,
     function: Function,
 ) -> Result<()> {
-    let entity = world.define_function(parent, name, function)?;
+    let entity = host::define_function(world, parent, name, function)?;
     world.make_permanent(entity)
 }
 
 fn constant(world: &mut World, parent: Entity, name: &str, value: Value) -> Result<()> {
-    let entity = world.export_const(parent, name, value)?;
+    let entity = host::export(world, parent, name, value, Mutability::Const)?;
     world.make_permanent(entity)
 }
 

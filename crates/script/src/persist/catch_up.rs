@@ -4,30 +4,16 @@ use std::sync::Arc;
 
 use motes_core::World;
 
-use crate::run::Claim;
-use crate::runtime::{self, Runtime, UnitId};
+use crate::run;
+use crate::runtime::{self, Lag, Runtime};
 
-/// A unit whose records may not match the world.
-#[derive(Clone)]
-pub(crate) struct Lag {
-    unit: UnitId,
-    /// What the reactions of the saved game made, with code that has since been edited.
-    leftovers: Vec<Claim>,
-}
-
-impl Lag {
-    pub(super) fn new(unit: UnitId, leftovers: Vec<Claim>) -> Self {
-        Self { unit, leftovers }
-    }
-}
-
-/// Has each such unit read its inputs again, and take back the leftovers that it doesn't declare.
+/// Has each lagging unit read its inputs again, and take back the leftovers that it doesn't declare.
 pub(crate) fn catch_up(world: &mut World) {
     if Runtime::of(world).lagging.is_empty() {
         return;
     }
     let mut lagging = Arc::unwrap_or_clone(std::mem::take(&mut Runtime::of(world).lagging));
-    runtime::session(world, |world, meter| {
+    run::session(world, |world, meter| {
         for Lag { unit, leftovers } in &mut lagging {
             leftovers.retain(|claim| world.is_alive(claim.entity));
             let runtime = Runtime::of(world);
@@ -42,7 +28,7 @@ pub(crate) fn catch_up(world: &mut World) {
                 sites.into_iter().for_each(|site| unit.wake(site));
             });
             Runtime::of(world).outdate(id);
-            runtime::update_and_report(world, meter, id);
+            run::update_and_report(world, meter, id);
             let released = runtime::with_unit(world, id, |w, unit| unit.release(w, leftovers, 0));
             released.and_then(Result::err).into_iter().for_each(|error| world.report(error));
         }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use motes_core::persist::{Plain, Reading, State};
 use motes_core::{Entity, Result, World};
 
-use crate::run::{Claim, read_claim, write_claim};
+use super::units::{read_claim, write_claim};
 use crate::runtime::{self, Runtime};
+use crate::unit::Claim;
 
 #[derive(Default)]
 pub(super) struct Declared {

@@ -8,6 +8,7 @@ mod declared;
 mod read;
 mod records;
 mod types;
+mod units;
 mod values;
 mod variables;
 mod write;
@@ -15,8 +16,7 @@ mod write;
 use motes_core::persist::Plain;
 use motes_core::{Entity, Error, ErrorKind, Id, Result, World};
 
-pub(crate) use self::catch_up::{Lag, catch_up};
-pub(crate) use self::values::{Reader, Writer};
+pub(crate) use self::catch_up::catch_up;
 use crate::runtime::is_outside;
 
 pub(crate) fn import(world: &mut World) -> Result<()> {
@@ -25,12 +25,12 @@ pub(crate) fn import(world: &mut World) -> Result<()> {
     variables::register(world)
 }
 
-pub(crate) fn damaged() -> Error {
+fn damaged() -> Error {
     Error::new(ErrorKind::Invalid, "the saved state of a script is damaged")
 }
 
 /// The item at a stored index.
-pub(crate) fn nth<'i, T>(items: &'i [T], index: &Plain) -> Result<&'i T> {
+fn nth<'i, T>(items: &'i [T], index: &Plain) -> Result<&'i T> {
     items.get(index.to::<usize>()?).ok_or_else(damaged)
 }
 
@@ -40,7 +40,7 @@ pub(crate) fn write_entity(world: &World, entity: Entity) -> Plain {
 }
 
 /// None if a part of it is `Local`.
-pub(crate) fn write_id(world: &World, id: Id) -> Option<Plain> {
+fn write_id(world: &World, id: Id) -> Option<Plain> {
     let mut halves = id.target().into_iter().chain([id.first()]);
     (!halves.any(|half| is_outside(world, half))).then(|| id.into())
 }

@@ -8,12 +8,15 @@ use motes_core::persist::{Plain, Reading};
 use motes_core::{Entity, Error, ErrorKind, Result, World};
 
 use super::records::Records;
-use super::{Lag, Reader, damaged, nth, variables};
+use super::units::Stored;
+use super::values::Reader;
+use super::{damaged, nth, variables};
 use crate::definitions::{Capturing, Closure, Template};
 use crate::fault::Missing;
-use crate::function::Body;
-use crate::run::{Owner, Stored, Unit};
-use crate::runtime::{FIRST_LOCAL, Runtime, UnitId};
+use crate::future::FIRST_LOCAL;
+use crate::program::function::Body;
+use crate::runtime::{Lag, Runtime};
+use crate::unit::{Owner, Unit, UnitId};
 use crate::{Function, Script};
 
 /// What tells a unit from the others.
@@ -221,7 +224,9 @@ fn keep(
         }
         let id = is_kept.then(|| records.units.add(unit));
         let lags = id.filter(|_| !is_exact || !fits);
-        lagging.extend(lags.map(|unit| Lag::new(unit, leftovers.remove(&key).unwrap_or_default())));
+        lagging.extend(
+            lags.map(|unit| Lag { unit, leftovers: leftovers.remove(&key).unwrap_or_default() }),
+        );
         ids.push(id);
     }
     records.lagging = Arc::new(lagging);

@@ -6,14 +6,16 @@ use std::sync::Arc;
 use motes_core::persist::{Plain, Reading, State};
 use motes_core::{Entity, Error, ErrorKind, Result, Type, World};
 
-use super::{Lag, values, variables};
+use super::{values, variables};
 use crate::definitions::{Capturing, Template};
-use crate::function::Body;
-use crate::library::random::{Generator, Positions};
-use crate::managed::{self, Standing};
-use crate::run::{Owner, Unit};
-use crate::runtime::{self, Future, Runtime, Settlement, UnitId, Units};
-use crate::{Function, Script};
+use crate::fault::Missing;
+use crate::future::{Future, Settlement};
+use crate::generator::{Generator, Positions};
+use crate::program::function::Body;
+use crate::runtime::scripts::{self, Standing};
+use crate::runtime::{self, Lag, Runtime, Units};
+use crate::unit::{Owner, Sense, Unit, UnitId};
+use crate::{Function, Script, run};
 
 #[derive(Default)]
 pub(super) struct Records {
@@ -99,7 +101,7 @@ impl State for Records {
         for (script, standing, error) in &self.scripts {
             let fixed = |units: &Units| units.get(standing.unit)?.fixed.as_ref().map(Arc::as_ptr);
             Runtime::of(world).managed.revision += u64::from(fixed(&old) != fixed(&self.units));
-            managed::go_back(world, *script, standing, error.as_deref());
+            go_back(world, *script, standing, error.as_deref());
         }
         if !Arc::ptr_eq(&Runtime::of(world).capturing, &self.capturing) {
             self.capturing.iter().for_each(|(&entity, then)| restore_captures(world, entity, then));
@@ -129,7 +131,7 @@ impl State for Records {
 fn list(world: &mut World, unit: &Unit) {
     for (entity, id, sense, site) in unit.world_inputs() {
         // Only a damaged save has an id that can't be watched.
-        _ = runtime::watch(world, id, sense);
+        _ = run::watch(world, id, sense);
         Runtime::of(world).readers.insert((entity, id, sense, unit.id, site));
     }
     let runtime = Runtime::of(world);
@@ -163,5 +165,16 @@ fn restore_captures(world: &mut World, entity: Entity, then: &Capturing) {
     };
     if restored.is_some() {
         Arc::make_mut(&mut Runtime::of(world).capturing).insert(entity, then.clone());
+    }
+}
+
+/// Takes a script back to an earlier moment, without any event.
+fn go_back(world: &mut World, script: Entity, standing: &Standing, error: Option<&str>) {
+    if let Some(Missing::Component(_, id)) = standing.missing {
+        _ = run::watch(world, id, Sense::Value);
+    }
+    scripts::state(world, script).into_iter().for_each(|state| state.standing = standing.clone());
+    if world.get::<Script>(script).is_some_and(|own| own.error() != error) {
+        world.get_mut::<Script>(script).into_iter().for_each(|own| own.error = error.into());
     }
 }

@@ -11,17 +11,17 @@ use super::records::{Holder, Records};
 use super::types::{read_type, write_type};
 use super::{damaged, nth, write_entity, write_id};
 use crate::definitions::{self, ConstVar, MutVar};
-use crate::input::KINDS;
-use crate::library::random::{Generator, Position, find_generators, put_generators};
+use crate::future::{Future, KINDS, Settlement, Wait};
+use crate::generator::{Generator, Position, find_generators, put_generators};
 use crate::program::Code;
-use crate::runtime::{Future, Settlement, Wait, is_outside};
+use crate::runtime::is_outside;
 use crate::val::Val;
 
 /// The name of a generator: the entry in which it first occurs, and its number there.
 type Home = (Entity, Entity, u32);
 
-pub(crate) struct Writer<'w> {
-    pub(crate) world: &'w World,
+pub(super) struct Writer<'w> {
+    pub(super) world: &'w World,
     settled: &'w BTreeMap<Future, Settlement>,
     positions: HashMap<*const Generator, Position>,
     homes: HashMap<*const Generator, Home>,
@@ -43,14 +43,14 @@ impl<'w> Writer<'w> {
     }
 
     /// Offsets depend on line ends and spaces, so a save has the numbers of statements instead.
-    pub(crate) fn statement_at(&mut self, code: &Code, offset: u32) -> Option<u32> {
+    pub(super) fn statement_at(&mut self, code: &Code, offset: u32) -> Option<u32> {
         let all =
             code.stmts.iter().enumerate().rev().map(|(at, stmt)| (stmt.span.start, at as u32));
         self.statements.entry(code).or_insert_with(|| all.collect()).get(&offset).copied()
     }
 
     /// Those at the end that are not set are left out.
-    pub(crate) fn values(&mut self, values: &[Val]) -> Result<Plain> {
+    pub(super) fn values(&mut self, values: &[Val]) -> Result<Plain> {
         let set =
             values.iter().rposition(|value| !matches!(value, Val::Unset)).map_or(0, |at| at + 1);
         values[..set].iter().map(|value| self.value(value)).collect::<Result<_>>().map(Plain::List)
@@ -86,7 +86,7 @@ impl<'w> Writer<'w> {
         }))
     }
 
-    pub(crate) fn wait(&mut self, Wait { future, event }: Wait) -> Result<Plain> {
+    pub(super) fn wait(&mut self, Wait { future, event }: Wait) -> Result<Plain> {
         let world = self.world;
         let event =
             event.map(|(to, kind)| Plain::list([write_entity(world, to), (kind as u8).into()]));
@@ -104,7 +104,7 @@ impl<'w> Writer<'w> {
     }
 }
 
-pub(crate) struct Reader<'r> {
+pub(super) struct Reader<'r> {
     pub(super) world: &'r World,
     generators: HashMap<Home, Arc<Generator>>,
     positions: Vec<(Weak<Generator>, Position)>,
@@ -127,7 +127,7 @@ impl<'r> Reader<'r> {
         records.positions = Arc::new(self.positions);
     }
 
-    pub(crate) fn values(&mut self, plain: &Plain) -> Result<Vec<Val>> {
+    pub(super) fn values(&mut self, plain: &Plain) -> Result<Vec<Val>> {
         plain.items()?.iter().map(|value| self.value(value)).collect()
     }
 
@@ -171,7 +171,7 @@ impl<'r> Reader<'r> {
         generators.collect()
     }
 
-    pub(crate) fn wait(&mut self, plain: &Plain) -> Result<Wait> {
+    pub(super) fn wait(&mut self, plain: &Plain) -> Result<Wait> {
         let [number, event, settlement] = plain.tuple()?;
         let mut future = Future { number: number.to()? };
         // The save and an edited level may have used the same number.

@@ -4,9 +4,9 @@ use motes_core::persist::Plain;
 use motes_core::{Error, ErrorKind, Result, Type, World, id};
 
 use super::types::{read_type, write_type};
-use crate::definitions::{self, ConstVar, MutVar, Variable};
+use crate::definitions::{ConstVar, MutVar, Variable};
 use crate::program::Mutability;
-use crate::runtime::{Runtime, is_outside};
+use crate::runtime::{self, Runtime, is_outside};
 use crate::val::Val;
 
 pub(super) fn register(world: &mut World) -> Result<()> {
@@ -62,7 +62,7 @@ pub(super) fn retype(world: &mut World) -> Result<()> {
             motes_reflect::carry_over(world, saved.as_ref(), &ty)
         })?;
         let variable = Variable { ty, value: Val::take(value) };
-        definitions::export(world, entity, variable, Mutability::Mut)?;
+        runtime::export(world, entity, variable, Mutability::Mut)?;
     }
     outcome
 }

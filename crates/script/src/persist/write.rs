@@ -8,10 +8,11 @@ use motes_core::persist::Plain;
 use motes_core::{Entity, Result, World};
 
 use super::records::Records;
-use super::{Writer, write_entity, write_id};
+use super::values::Writer;
+use super::{write_entity, write_id};
 use crate::definitions::Capturing;
 use crate::fault::Missing;
-use crate::run::Owner;
+use crate::unit::Owner;
 
 pub(super) fn records(records: &Records, world: &World) -> Result<Plain> {
     let mut writer = Writer::new(world, records);

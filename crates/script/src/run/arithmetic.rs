@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use motes_core::{Error, ErrorKind, Primitive, Result};
 use motes_syntax::tree::Operator;
 
-use crate::program::{Number, Operands};
-use crate::types;
+use crate::program::Operands;
+use crate::types::{self, Number};
 use crate::val::Val;
 
 /// The result of `&&` or `||`, if the left side decides it.

@@ -3,10 +3,11 @@
 use motes_core::{Entity, Type, Value};
 use motes_syntax::Span;
 
-use super::{Runner, Sense, convert};
+use super::{Runner, convert};
 use crate::fault::{At, Outcome, fail};
-use crate::function::Body;
+use crate::program::function::Body;
 use crate::program::{self, Callee, FunctionCode};
+use crate::unit::Sense;
 use crate::val::Val;
 use crate::{Call, Function};
 

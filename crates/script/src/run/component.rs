@@ -3,12 +3,12 @@
 use motes_core::{Entity, Id, Type, Value};
 use motes_syntax::Span;
 
-use super::claims::Claimed;
 use super::{EFFECT, Runner, inherit, instance};
 use crate::definitions::Template;
 use crate::fault::{At, Fault, Missing, Outcome};
 use crate::program::{Expr, Instantiate, Patch, Place, Ref, Stmt, Target};
 use crate::references;
+use crate::unit::Claimed;
 use crate::val::{Val, weight};
 
 /// About what a table takes, and what more for each of its ids.

@@ -10,9 +10,9 @@ use super::{EFFECT, Runner, instance};
 use crate::Function;
 use crate::definitions::{self, Capturing, Closure, Template, Variable};
 use crate::fault::{At, Outcome};
-use crate::library::random::has_generator;
+use crate::generator::has_generator;
 use crate::program::{Expr, FunctionCode, Mutability, Ref, TemplateDefinition};
-use crate::runtime::Runtime;
+use crate::runtime::{self, Runtime};
 use crate::val::Val;
 
 impl Runner<'_> {
@@ -51,7 +51,7 @@ impl Runner<'_> {
             Mutability::Mut => self.world.component::<definitions::MutVar>(),
         };
         self.claim_id(entity, component.at(span)?.into(), span)?;
-        let exported = definitions::export(self.world, entity, variable, how);
+        let exported = runtime::export(self.world, entity, variable, how);
         self.effect(exported, span)
     }
 
@@ -69,7 +69,7 @@ impl Runner<'_> {
     pub(super) fn define_type(&mut self, entity: Entity, ty: &Type, span: Span) -> Outcome<()> {
         self.meter.steps(EFFECT, span)?;
         if has_generator(ty) {
-            definitions::note_random(self.world, entity);
+            runtime::note_random(self.world, entity);
         }
         let defined = self.world.migrate_type(entity, ty.clone(), motes_reflect::carry_over);
         self.effect(defined, span)
@@ -132,7 +132,7 @@ impl Runner<'_> {
             Runtime::of(self.world).is_redefined = true;
         }
         self.set_own(entity, Template(closure), span)?;
-        crate::runtime::watch_template(self.world, entity, muts).at(span)?;
+        super::watch::watch_template(self.world, entity, muts).at(span)?;
         // A variable that it captured has changed, so its instances are out of date.
         if self.unit.pending.as_ref().is_some_and(|pending| pending.is_repeat) {
             self.sync_instances(entity, span)?;

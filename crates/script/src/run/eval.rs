@@ -6,7 +6,7 @@ use motes_core::builtin::CHILD_OF;
 use motes_core::{Entity, Id, Kind, Scalar, Type, Value, ValueMut, ValueRef};
 use motes_syntax::Span;
 
-use super::{Runner, Sense, arithmetic, convert};
+use super::{Runner, arithmetic, convert};
 use crate::definitions::{self, MutVar};
 use crate::fault::{At, Fault, Missing, Outcome, fail};
 use crate::program::{
@@ -14,6 +14,7 @@ use crate::program::{
     Step, THIS,
 };
 use crate::references;
+use crate::unit::Sense;
 use crate::val::{Val, weight};
 
 #[cold]

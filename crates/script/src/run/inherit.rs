@@ -5,10 +5,11 @@ use motes_core::builtin::{CHILD_OF, DONT_INHERIT, INHERIT, IS_A, ON_INSTANTIATE,
 use motes_core::{Entity, Id, Result, World};
 use motes_syntax::Span;
 
+use super::Runner;
 use super::release::{delete, remove};
-use super::{Claim, Claimed, Runner, Unit};
 use crate::fault::Outcome;
 use crate::runtime::Runtime;
+use crate::unit::{Claim, Claimed, Unit};
 
 /// The base that an id links to.
 #[inline]

@@ -6,12 +6,14 @@ use motes_core::builtin::PREFAB;
 use motes_core::{Entity, Result, Value, World};
 use motes_syntax::Span;
 
-use super::{Body, Owner, Runner, Unit};
+use super::Runner;
+use super::session::{self, session};
 use crate::budget::Meter;
 use crate::definitions::{Closure, Template};
 use crate::fault::{At, Outcome};
-use crate::program::{Place, THIS};
+use crate::program::Place;
 use crate::runtime::{self, Runtime};
+use crate::unit::{Body, Owner, Unit};
 use crate::val::Val;
 
 /// What an instance costs in steps, bytes and depth.
@@ -28,7 +30,7 @@ pub(crate) fn sync_instance(world: &mut World, entity: Entity, template: Entity)
         None => return Ok(()),
     };
     runtime.outdate(unit);
-    runtime::session(world, |world, meter| runtime::update(world, meter, unit)).map_err(|fault| {
+    session(world, |world, meter| session::update(world, meter, unit)).map_err(|fault| {
         let error = fault.to_error();
         Runtime::of(world).nested = Some(fault);
         error
@@ -71,24 +73,6 @@ pub(crate) fn drop_instance(world: &mut World, unit: &mut Unit) -> Result<()> {
 }
 
 impl Unit {
-    pub(crate) fn closure(&self) -> Option<&Arc<Closure>> {
-        match &self.layers.last()?.body {
-            Body::Template(closure) => Some(closure),
-            Body::Script(_) => None,
-        }
-    }
-
-    /// Gives the instance a layer for the template and each of its bases.
-    pub(super) fn push_chain(&mut self, closure: &Arc<Closure>, entity: Entity) {
-        self.layers.reserve_exact(1);
-        for layer in closure.chain() {
-            self.push_layer(Body::Template(layer.clone()), layer.code.code.slots);
-            *self.frames.slot(self.layers[self.layers.len() - 1].frame, THIS.slot) =
-                Val::Entity(entity);
-        }
-        self.layers.reverse();
-    }
-
     /// Runs the bodies of the chain in full.
     fn rebuild(
         &mut self,

@@ -9,27 +9,25 @@ mod eval;
 mod inherit;
 mod instance;
 mod release;
+mod session;
 mod sites;
 mod statement;
-mod stored;
 mod task;
 mod text;
-mod unit;
+mod watch;
 
 use motes_core::{Kind, Primitive, Type, World};
 use motes_syntax::Span;
 
-pub(crate) use self::claims::{Claim, Claimed};
-pub(crate) use self::instance::{drop_instance, sync_instance, update_instance};
-pub(crate) use self::sites::{Sense, SiteId};
-pub(crate) use self::stored::{Stored, read_claim, write_claim};
+pub(crate) use self::session::{session, update_and_report};
 pub(crate) use self::task::step_tasks;
-pub(crate) use self::unit::{Body, Owner, Unit};
+pub(crate) use self::watch::{watch, watch_scripts};
 use crate::Function;
 use crate::budget::Meter;
 use crate::fault::{At, Outcome};
 use crate::program::{Code, Place};
 use crate::runtime::Runtime;
+use crate::unit::Unit;
 use crate::val::Val;
 
 /// What an operation on the world costs in steps.

@@ -1,12 +1,15 @@
 //! Taking back what statements no longer declare.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 use motes_core::builtin::WILDCARD;
 use motes_core::{Entity, Id, Result, World};
 
-use super::sites::{Site, SiteId};
-use super::{Claim, Claimed, Unit, inherit};
+use super::inherit;
+use crate::program::Code;
 use crate::runtime::Runtime;
+use crate::unit::{Body, Claim, Claimed, Site, SiteId, Unit};
 
 impl Unit {
     /// Clears the way for a run of the whole body, and returns what the last one owns.
@@ -53,6 +56,19 @@ impl Unit {
         let deleted = delete(world, &doomed);
         let ids = stale.into_iter().filter(|item| item.1 != Id::NULL);
         ids.fold(deleted, |result, (entity, id)| result.and(remove(world, entity, id)))
+    }
+
+    /// Ends a script's run. One without inputs or tasks keeps only the list of what it owns.
+    pub(crate) fn keep_code(&mut self, world: &mut World, code: Code) {
+        if self.sites.len() == 1 && self.tasks.is_empty() {
+            (self.layers, self.frames) = Default::default();
+            return;
+        }
+        let code = Arc::new(code);
+        if !self.is_tracked() {
+            Runtime::of(world).unmanaged.insert(code.fingerprint(), code.clone());
+        }
+        self.layers[0].body = Body::Script(Some(code));
     }
 
     /// Ends a failed run of the whole body. What both runs own waits for the next one.

@@ -4,11 +4,12 @@ use motes_core::builtin::{CHILD_OF, MODULE};
 use motes_core::{Entity, Id, Spawn, Type};
 use motes_syntax::Span;
 
-use super::claims::Claimed;
-use super::{EFFECT, Owner, Runner, release};
+use super::{EFFECT, Runner, release};
 use crate::Script;
 use crate::fault::{At, Outcome, fail};
 use crate::program::{Code, Expr, Loop, Name, Op, Place, Ref, RoundPart, Sequence, Stmt};
+use crate::unit::Claimed;
+use crate::unit::Owner;
 use crate::val::Val;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -3,31 +3,22 @@
 use motes_core::{Entity, Error, ErrorKind, World};
 use motes_syntax::Span;
 
+use super::Runner;
+use super::session::{self, session};
 use super::statement::Rounds;
-use super::{Runner, Unit};
 use crate::budget::Meter;
 use crate::definitions::{self, Variable};
 use crate::fault::{At, Outcome, fail};
-use crate::function::Body;
+use crate::future::{Settlement, Wait};
+use crate::program::function::Body;
 use crate::program::{self, Assignee, Callee, Code, Handler, Mutability, Place, TaskOp};
-use crate::runtime::{self, Runtime, Settlement, Wait};
+use crate::runtime::{self, Runtime};
+use crate::unit::{ENDED, Task, Unit};
 use crate::val::Val;
-use crate::{Call, Function, Scripts};
+use crate::{Call, Function};
 
 /// About what a task takes, with its frame and its wait.
 const TASK_BYTES: usize = 640;
-
-/// The position of a task that has ended.
-pub(super) const ENDED: u32 = u32::MAX;
-
-#[derive(Clone, Copy)]
-pub(super) struct Task {
-    pub(super) layer: u16,
-    pub(super) code: u32,
-    pub(super) frame: u32,
-    pub(super) next: u32,
-    pub(super) awaits: Option<Wait>,
-}
 
 /// Why a task stopped running.
 enum Pause {
@@ -42,7 +33,7 @@ pub(crate) fn step_tasks(world: &mut World) {
     if Runtime::of(world).futures.ready.is_empty() {
         return;
     }
-    runtime::session(world, |world, meter| {
+    session(world, |world, meter| {
         let mut busy = Vec::new();
         while let Some(id) = Runtime::of(world).futures.ready.pop_front() {
             if Runtime::of(world).is_busy(id) {
@@ -55,7 +46,7 @@ pub(crate) fn step_tasks(world: &mut World) {
             {
                 let is_spent = stepped.is_err() && meter.is_spent();
                 let pause = stepped.unwrap_or_else(|fault| {
-                    runtime::report(world, id, &fault);
+                    session::report(world, id, &fault);
                     Pause::Ended
                 });
                 if is_spent {
@@ -65,8 +56,8 @@ pub(crate) fn step_tasks(world: &mut World) {
                     busy.extend(Runtime::of(world).futures.ready.drain(..));
                     break;
                 }
-                runtime::update_and_report(world, meter, id);
-                runtime::settle(world, meter);
+                session::update_and_report(world, meter, id);
+                session::settle(world, meter);
                 index += usize::from(!matches!(pause, Pause::Assigned));
             }
             Runtime::of(world).drop_if_idle(id);
@@ -93,14 +84,6 @@ impl Unit {
             self.tasks[index].next = ENDED;
         }
         Some(pause)
-    }
-
-    pub(crate) fn has_running_tasks(&self) -> bool {
-        self.tasks.iter().any(|task| task.next != ENDED)
-    }
-
-    pub(crate) fn waits(&self) -> impl Iterator<Item = Wait> {
-        self.tasks.iter().filter_map(|task| task.awaits)
     }
 
     /// The function that a task waits for.
@@ -234,7 +217,7 @@ impl Runner<'_> {
             Body::Async(callback) => {
                 let wait = futures.begin(self.unit.id, None);
                 if let Err(error) = callback(self.world, call, wait.future) {
-                    self.world.reject(wait.future, Entity::NULL, &error.to_string());
+                    Runtime::of(self.world).reject(wait.future, Entity::NULL, &error.to_string());
                 }
                 Ok(wait)
             }
@@ -274,7 +257,7 @@ impl Runner<'_> {
                 let assigned = match definitions::exported(self.world, entity) {
                     Some((old, Mutability::Mut)) => {
                         let variable = Variable { ty: old.ty.clone(), value: new };
-                        definitions::export(self.world, entity, variable, Mutability::Mut)
+                        runtime::export(self.world, entity, variable, Mutability::Mut)
                     }
                     _ => Err(Error::new(ErrorKind::Missing, "this variable is gone")),
                 };

@@ -1,47 +1,14 @@
-//! What tasks wait for.
+//! The waits that are open.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::sync::Arc;
 
 use foldhash::HashMap;
-use motes_core::{Entity, Reflect, Type};
+use motes_core::{Entity, Value};
 
-use super::{Runtime, UnitId};
-use crate::input::EventKind;
+use super::Runtime;
+use crate::future::{EventKind, FIRST_LOCAL, Future, Settlement, Wait};
+use crate::unit::UnitId;
 use crate::val::Val;
-
-/// A call of an async function that a task waits for.
-///
-/// Settle it with [`Scripts::resolve`](crate::Scripts::resolve) or
-/// [`Scripts::reject`](crate::Scripts::reject). Waits are rolled back and saved with the world, so
-/// a game that does either keeps its futures in components.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect)]
-#[motes(path = "flecs.script.Future")]
-pub struct Future {
-    pub(crate) number: u64,
-}
-
-/// The futures of local units are numbered from here, so that they leave no gaps among the others.
-pub(crate) const FIRST_LOCAL: u64 = 1 << 63;
-
-impl Future {
-    pub(crate) fn is_local(self) -> bool {
-        self.number >= FIRST_LOCAL
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Wait {
-    pub(crate) future: Future,
-    /// Set if it is an input event that ends the wait.
-    pub(crate) event: Option<(Entity, EventKind)>,
-}
-
-#[derive(Clone)]
-pub(crate) enum Settlement {
-    Resolved(Option<(Val, Type)>),
-    Rejected { error: Entity, message: Arc<str> },
-}
 
 #[derive(Default)]
 pub(crate) struct Futures {
@@ -87,8 +54,18 @@ impl Futures {
 }
 
 impl Runtime {
+    pub(crate) fn resolve(&mut self, future: Future, result: Option<Value>) -> bool {
+        let result = result.map(|value| (value.ty().clone(), value));
+        let result = result.map(|(ty, value)| (Val::take(value), ty));
+        self.settle_future(future, Settlement::Resolved(result))
+    }
+
+    pub(crate) fn reject(&mut self, future: Future, error: Entity, message: &str) -> bool {
+        self.settle_future(future, Settlement::Rejected { error, message: message.into() })
+    }
+
     /// Returns whether a task was still waiting for the future.
-    pub(crate) fn settle_future(&mut self, future: Future, settlement: Settlement) -> bool {
+    fn settle_future(&mut self, future: Future, settlement: Settlement) -> bool {
         let futures = &mut self.futures;
         let unit = futures.waiters.get(&future).filter(|_| !futures.settled.contains_key(&future));
         let Some(&unit) = unit else { return false };

@@ -1,12 +1,10 @@
-//! The state that scripts keep in a world, and the loop that keeps them in step with their inputs.
-//!
-//! Observers only note what is out of date. A unit is taken out of the runtime while it runs, so
-//! nothing here is borrowed across an operation on the world, which may well lead back here.
+//! The state that scripts keep in a world.
 
 mod futures;
 mod pages;
+pub(crate) mod scripts;
 mod units;
-mod watch;
+mod variables;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -15,19 +13,17 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use motes_core::{Entity, Id, Type, World};
 
-pub use self::futures::Future;
-pub(crate) use self::futures::{FIRST_LOCAL, Futures, Settlement, Wait};
+use self::futures::Futures;
+use self::scripts::Managed;
 use self::units::Slot;
-pub(crate) use self::units::{UnitId, Units};
-pub(crate) use self::watch::{watch, watch_scripts, watch_template};
+pub(crate) use self::units::Units;
+pub(crate) use self::variables::{export, note_random};
 use crate::budget::{Budget, Meter};
 use crate::definitions::Capturing;
-use crate::fault::{At, Fault, Outcome};
-use crate::library::random::Generators;
-use crate::managed::{self, Managed};
-use crate::persist::Lag;
+use crate::fault::Fault;
+use crate::generator::Generators;
 use crate::program::Code;
-use crate::run::{self, Owner, Sense, SiteId, Unit};
+use crate::unit::{Claim, Owner, Sense, SiteId, Unit, UnitId};
 
 pub(crate) type Reader = dyn Fn(&str) -> std::io::Result<Vec<u8>> + Send + Sync;
 
@@ -38,9 +34,9 @@ pub(crate) struct Runtime {
     pub(crate) docs: [Id; 6],
     pub(crate) budget: Budget,
     pub(crate) reader: Option<Arc<Reader>>,
-    meter: Arc<Meter>,
+    pub(crate) meter: Arc<Meter>,
     /// How many sessions are open, one inside the other.
-    sessions: u32,
+    pub(crate) sessions: u32,
     /// Counts the changes that came from outside.
     pub(crate) changes: u32,
     /// Goes up with each change to what snapshots hold.
@@ -53,11 +49,13 @@ pub(crate) struct Runtime {
     /// The units that have woken sites.
     pub(crate) queue: VecDeque<UnitId>,
     pub(crate) readers: BTreeSet<(Entity, Id, Sense, UnitId, SiteId)>,
-    watched: HashSet<(Id, Option<Sense>)>,
-    watched_templates: HashSet<Entity>,
+    pub(crate) watched: HashSet<(Id, Option<Sense>)>,
+    pub(crate) watched_templates: HashSet<Entity>,
     pub(crate) instances: HashMap<(Entity, Entity), UnitId>,
     pub(crate) template_errors: HashMap<Entity, String>,
     pub(crate) managed: Managed,
+    /// Runs a managed script again that was waiting, if one can go on. That needs the checker.
+    pub(crate) retry_waiting: Option<fn(&mut World, &Meter) -> bool>,
     pub(crate) futures: Futures,
     /// The templates and functions that took values along from the run that defined them.
     pub(crate) capturing: Arc<BTreeMap<Entity, Capturing>>,
@@ -74,6 +72,14 @@ pub(crate) struct Runtime {
     pub(crate) is_redefined: bool,
     /// The fault behind the error that a template's job has just returned.
     pub(crate) nested: Option<Fault>,
+}
+
+/// A unit whose records may not match the world.
+#[derive(Clone)]
+pub(crate) struct Lag {
+    pub(crate) unit: UnitId,
+    /// What the reactions of the saved game made, with code that has since been edited.
+    pub(crate) leftovers: Vec<Claim>,
 }
 
 /// Whether an entity is neither simulated nor a definition.
@@ -104,7 +110,7 @@ impl Runtime {
         id
     }
 
-    fn remove_unit(&mut self, id: UnitId) {
+    pub(crate) fn remove_unit(&mut self, id: UnitId) {
         self.revision += 1;
         if let Some(Owner::Instance { entity, template }) =
             self.units[usize::from(id.is_local)].remove(id)
@@ -113,11 +119,11 @@ impl Runtime {
         }
     }
 
-    fn slot(&self, id: UnitId) -> Option<&Slot> {
+    pub(crate) fn slot(&self, id: UnitId) -> Option<&Slot> {
         self.units[usize::from(id.is_local)].slot(id)
     }
 
-    fn slot_mut(&mut self, id: UnitId) -> Option<&mut Slot> {
+    pub(crate) fn slot_mut(&mut self, id: UnitId) -> Option<&mut Slot> {
         self.revision += 1;
         self.units[usize::from(id.is_local)].slot_mut(id)
     }
@@ -177,7 +183,7 @@ impl Runtime {
     }
 
     /// Wakes the statements that read this. A restore wakes only those of local units.
-    fn notify(&mut self, entity: Entity, id: Id, sense: Sense, is_restore: bool) {
+    pub(crate) fn notify(&mut self, entity: Entity, id: Id, sense: Sense, is_restore: bool) {
         let first = (entity, id, sense, UnitId::default(), SiteId { index: 0, stamp: 0 });
         let readers =
             self.readers.range(first..).take_while(|r| (r.0, r.1, r.2) == (entity, id, sense));
@@ -209,35 +215,6 @@ pub(crate) fn recount_holds(world: &mut World) {
     holds.into_iter().for_each(|(entity, unit)| _ = runtime.hold(entity, unit, true));
 }
 
-/// Runs something that may set off scripts. The outermost session has a fresh budget, and ends
-/// only when all has settled.
-pub(crate) fn session<T>(world: &mut World, run: impl FnOnce(&mut World, &Meter) -> T) -> T {
-    let tables = world.table_count();
-    let runtime = Runtime::of(world);
-    let (meter, is_outermost) = (runtime.meter.clone(), runtime.sessions == 0);
-    if is_outermost {
-        meter.refill(runtime.budget);
-        meter.start(tables);
-        runtime.next_change();
-    }
-    runtime.sessions += 1;
-    let result = catch_unwind(AssertUnwindSafe(|| {
-        let result = run(world, &meter);
-        if is_outermost {
-            settle(world, &meter);
-            while managed::retry_waiting(world, &meter) {
-                settle(world, &meter);
-            }
-        }
-        result
-    }));
-    Runtime::of(world).sessions -= 1;
-    if is_outermost && std::mem::take(&mut Runtime::of(world).is_redefined) {
-        world.redefine(|_| ());
-    }
-    result.unwrap_or_else(|panic| resume_unwind(panic))
-}
-
 /// Gives the open session a fresh budget.
 pub(crate) fn refill(world: &mut World) {
     let runtime = Runtime::of(world);
@@ -263,72 +240,4 @@ pub(crate) fn with_unit<T>(
         }
     }
     Some(result.unwrap_or_else(|panic| resume_unwind(panic)))
-}
-
-/// Updates every unit whose inputs have changed, and those that this changes in turn.
-pub(crate) fn settle(world: &mut World, meter: &Meter) {
-    while let Some(id) = Runtime::of(world).queue.pop_front() {
-        update_and_report(world, meter, id);
-    }
-}
-
-pub(crate) fn update_and_report(world: &mut World, meter: &Meter, id: UnitId) {
-    if let Err(fault) = update(world, meter, id) {
-        world.report(fault.to_error());
-    }
-}
-
-/// Brings one unit up to date, and stores the error if that fails.
-pub(crate) fn update(world: &mut World, meter: &Meter, id: UnitId) -> Outcome<()> {
-    let Some(slot) = Runtime::of(world).slot_mut(id).filter(|slot| slot.unit.is_some()) else {
-        return Ok(());
-    };
-    let (is_outdated, woken, owner) =
-        (std::mem::take(&mut slot.is_outdated), std::mem::take(&mut slot.woken), slot.owner);
-    if !is_outdated && woken.is_empty() {
-        return Ok(());
-    }
-    let updated = with_unit(world, id, |world, unit| {
-        woken.into_iter().for_each(|site| unit.wake(site));
-        match owner {
-            Owner::Script(script) if !managed::is_script(world, script, id) => {
-                unit.retire(world);
-                (Ok(()), true)
-            }
-            _ => match run::update_instance(world, meter, unit) {
-                Ok(true) => (unit.run_dirty(world, meter), false),
-                Ok(false) => (run::drop_instance(world, unit).at(Default::default()), true),
-                Err(fault) => (Err(fault), false),
-            },
-        }
-    });
-    let Some((outcome, is_over)) = updated else { return Ok(()) };
-    if is_over {
-        Runtime::of(world).remove_unit(id);
-    } else if outcome.is_err() || Runtime::of(world).unit(id).is_some_and(|unit| !unit.has_failed())
-    {
-        store_error(world, owner, outcome.as_ref().err());
-    }
-    outcome
-}
-
-fn store_error(world: &mut World, owner: Owner, fault: Option<&Fault>) {
-    match (owner, fault) {
-        (Owner::Script(script), _) => managed::store_update_error(world, script, fault),
-        (Owner::Instance { template, .. }, Some(fault)) => {
-            Runtime::of(world).template_errors.insert(template, fault.to_error().to_string());
-        }
-        (Owner::Instance { template, .. }, None) => {
-            _ = Runtime::of(world).template_errors.remove(&template)
-        }
-        (Owner::Nobody | Owner::Expression, _) => {}
-    }
-}
-
-/// Stores and reports the failure of a task.
-pub(crate) fn report(world: &mut World, id: UnitId, fault: &Fault) {
-    if let Some(owner) = Runtime::of(world).slot(id).map(|slot| slot.owner) {
-        store_error(world, owner, Some(fault));
-    }
-    world.report(fault.to_error());
 }

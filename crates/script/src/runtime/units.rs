@@ -5,28 +5,18 @@ use std::sync::Arc;
 use motes_core::Entity;
 
 use super::pages::Pages;
-use crate::run::{Owner, SiteId, Unit};
-
-/// Ids sort by age, which a save keeps. It keeps neither of their numbers.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct UnitId {
-    /// No unit has 0.
-    pub(super) serial: u32,
-    pub(super) index: u32,
-    /// It is an instance on a `Local` entity, and so no part of the simulation.
-    pub(crate) is_local: bool,
-}
+use crate::unit::{Owner, SiteId, Unit, UnitId};
 
 #[derive(Clone, Default)]
-pub(super) struct Slot {
+pub(crate) struct Slot {
     serial: u32,
     next_free: Option<u32>,
-    pub(super) owner: Owner,
+    pub(crate) owner: Owner,
     /// None while it runs.
-    pub(super) unit: Option<Arc<Unit>>,
-    pub(super) woken: Vec<SiteId>,
+    pub(crate) unit: Option<Arc<Unit>>,
+    pub(crate) woken: Vec<SiteId>,
     /// Its instance's components may have changed, or its script is gone.
-    pub(super) is_outdated: bool,
+    pub(crate) is_outdated: bool,
 }
 
 /// The unit that created an entity, and how many of its claims hold it.

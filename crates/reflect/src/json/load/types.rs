@@ -4,7 +4,7 @@ use super::document::Record;
 use super::nodes::{Nodes, place_of};
 use crate::json::read::{Rules, invalid};
 use crate::meta::{Array, Constants, Enum, Map, PrimitiveInfo, Struct, Vector};
-use crate::{mirror, within};
+use crate::within;
 use foldhash::HashMap;
 use motes_core::path::push_name;
 use motes_core::{
@@ -39,8 +39,9 @@ impl<'p> Types<'p> {
 
     /// The type that an entity is, or is going to be.
     pub(super) fn of(&self, entity: Entity) -> Option<Type> {
-        let existing =
-            || place_of(entity).is_none().then(|| mirror::declared(self.nodes.world, entity))?;
+        let existing = || {
+            place_of(entity).is_none().then(|| self.nodes.world.declared_type(entity).cloned())?
+        };
         self.by_entity.get(&entity).cloned().or_else(existing)
     }
 

@@ -1,12 +1,12 @@
 //! Describing each type on its entity.
 
-use crate::doc::{self, Doc};
+use super::{type_entity, units};
+use crate::description::{self, Description, Doc};
 use crate::meta::{
     Array, Bitmask, ConstantTag, Constants, DataEnum, Enum, Map, MemberInfo, MemberRanges,
     NamedConstant, Opaque, Optional, PrimitiveInfo, Struct, StructMember, TypeInfo, TypeKind,
     Vector,
 };
-use crate::type_entity;
 use motes_core::{
     Component, Constant, Entity, Id, Kind, Member, On, Primitive, Result, Scalar, Spawn, Type,
     Value, World, builtin,
@@ -41,7 +41,7 @@ pub(crate) fn mirrored_ids(world: &World) -> Vec<Entity> {
         .collect()
 }
 
-pub(crate) fn register(world: &mut World) -> Result<()> {
+pub(super) fn register(world: &mut World) -> Result<()> {
     world.component::<TypeInfo>()?;
     world.component::<PrimitiveInfo>()?;
     world.component::<Struct>()?;
@@ -63,7 +63,7 @@ pub(crate) fn register(world: &mut World) -> Result<()> {
 struct Described(foldhash::HashMap<Entity, Type>);
 
 /// Describes the types there are, and arranges for those to come.
-pub(crate) fn follow_types(world: &mut World) -> Result<()> {
+pub(super) fn follow_types(world: &mut World) -> Result<()> {
     let observer = world.observer(On::Set, builtin::COMPONENT).on(On::Remove).including_hidden();
     let observer = observer.name("flecs.meta.DescribeTypes").run(|event| {
         let entity = event.entity();
@@ -76,11 +76,6 @@ pub(crate) fn follow_types(world: &mut World) -> Result<()> {
     world.owners(builtin::COMPONENT).into_iter().try_for_each(|entity| describe(world, entity))
 }
 
-/// The entity at a path. What is missing of it is made as definitions.
-pub(crate) fn definition_at(world: &mut World, path: &str) -> Result<Entity> {
-    world.ensure_path(Entity::NULL, path, &Spawn::new().definition())
-}
-
 fn definition_in(world: &mut World, parent: Entity, name: &str) -> Result<Entity> {
     match world.child(parent, name) {
         Some(child) => Ok(child),
@@ -88,13 +83,8 @@ fn definition_in(world: &mut World, parent: Entity, name: &str) -> Result<Entity
     }
 }
 
-/// The type that an entity is, be it a tag.
-pub(crate) fn declared(world: &World, entity: Entity) -> Option<Type> {
-    world.declared_type(entity).cloned()
-}
-
 /// The types that the description of a type refers to.
-pub(crate) fn mentioned(ty: &Type) -> Vec<&Type> {
+pub(super) fn mentioned(ty: &Type) -> Vec<&Type> {
     match ty.kind() {
         Kind::Struct { members, base } => {
             members.iter().map(|m| counted(m).0).chain(base).collect()
@@ -115,7 +105,7 @@ fn counted(member: &Member) -> (&Type, usize) {
 }
 
 /// Gives an entity a type, in place of any it had.
-pub(crate) fn redefine(world: &mut World, entity: Entity, ty: &Type) -> Result<()> {
+pub(super) fn redefine(world: &mut World, entity: Entity, ty: &Type) -> Result<()> {
     world.define_type(entity, ty.clone())?;
     describe(world, entity)
 }
@@ -164,14 +154,14 @@ fn erase(world: &mut World, entity: Entity, old: &Type, new: &Type) -> Result<()
 
 /// Describes an entity's type, unless that is done or under way.
 fn describe(world: &mut World, entity: Entity) -> Result<()> {
-    let Some(ty) = declared(world, entity) else { return Ok(()) };
+    let Some(ty) = world.declared_type(entity).cloned() else { return Ok(()) };
     match world.state_mut::<Described>().0.insert(entity, ty.clone()) {
         Some(old) if old == ty => return Ok(()),
         Some(old) => erase(world, entity, &old, &ty)?,
         None => {}
     }
     // On its own entity, a description would be a singleton, which is part of the simulation.
-    set_brief(world, entity, ty.brief().filter(|_| !ty.is::<doc::Description>()))?;
+    set_brief(world, entity, ty.brief().filter(|_| !ty.is::<Description>()))?;
     let kind = match ty.kind() {
         // A Rust struct without fields is a tag, like any entity.
         Kind::Struct { members: [], .. } if ty.is_host() => return Ok(()),
@@ -277,7 +267,7 @@ fn describe_members(
 fn unit_of(world: &mut World, member: &Member) -> Result<Entity> {
     let Some(path) = member.unit() else { return Ok(Entity::NULL) };
     if path.starts_with("flecs.units.") {
-        crate::units::import(world)?;
+        units::import(world)?;
     }
     Ok(world.lookup(path).unwrap_or_default())
 }
@@ -302,8 +292,8 @@ fn describe_constants(
 
 fn set_brief(world: &mut World, entity: Entity, brief: Option<&str>) -> Result<()> {
     match brief {
-        Some(_) if doc::get(world, entity, Doc::Brief).is_none() => {
-            doc::set(world, entity, Doc::Brief, brief)
+        Some(_) if description::get(world, entity, Doc::Brief).is_none() => {
+            description::store(world, entity, Doc::Brief, brief)
         }
         _ => Ok(()),
     }

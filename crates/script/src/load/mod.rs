@@ -1,42 +1,37 @@
 //! Checking and running a whole script, with the files that it includes.
+//!
+//! What a managed script includes is managed too, so the parts call each other.
+
+mod files;
+mod includes;
+pub(crate) mod managed;
+mod naming;
+mod waiting;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
 
-use motes_core::{Entity, Error, ErrorKind, Result, World};
+use motes_core::{Entity, World};
 use motes_syntax::Span;
 use motes_syntax::tree::{Stmt, StmtKind, Tree};
 
+pub(crate) use self::files::read;
+use self::files::{beside, included_path, tidy};
+pub use self::naming::Naming;
+pub(crate) use self::waiting::retry_waiting;
 use crate::budget::Meter;
 use crate::check::Checker;
 use crate::fault::{At, Fault, Outcome, fail};
-use crate::run::{Body, Claim, Owner, Runner, Unit};
+use crate::run::Runner;
 use crate::runtime::{self, Runtime};
-use crate::{Script, Source, managed};
+use crate::unit::{Body, Claim, Owner, Unit};
+use crate::{Script, Source};
 
 /// What an `include` costs in steps and in depth.
 const INCLUDE: (u64, u64) = (10_000, 14);
 
-pub(crate) fn read(world: &World, file: &str) -> Result<Source> {
-    let unreadable = |kind, why: &dyn std::fmt::Display| {
-        Error::new(kind, motes_syntax::printable(&format!("{file}: {why}")))
-    };
-    let Some(reader) = world.state::<Runtime>().and_then(|runtime| runtime.reader.as_ref()) else {
-        return Err(unreadable(
-            ErrorKind::Forbidden,
-            &"this world has not been given a way to read files",
-        ));
-    };
-    let bytes = reader(file).map_err(|error| unreadable(ErrorKind::Missing, &error))?;
-    match String::from_utf8(bytes) {
-        Ok(code) => Ok(Source::file(file, code)),
-        Err(error) => {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            let text = String::from_utf8_lossy(valid);
-            let at = Span { start: text.len() as u32, end: 0 }.position(&text);
-            let message = format!("{file}:{}:{}: the file is not UTF-8", at.line, at.column);
-            Err(Error::new(ErrorKind::Invalid, motes_syntax::printable(&message)))
-        }
-    }
+fn parse(source: &Source) -> Outcome<Arc<Tree>> {
+    source.tree().map_err(Fault::located)
 }
 
 /// Runs a script once. `includers` are the files that led to it.
@@ -46,7 +41,7 @@ pub(crate) fn run_once(
     source: &Source,
     includers: &[&str],
 ) -> Outcome<()> {
-    let tree = source.parse()?;
+    let tree = parse(source)?;
     let id = Runtime::of(world).add_unit(Owner::Nobody, false);
     let outcome = runtime::with_unit(world, id, |world, unit| {
         let run = || run(world, meter, unit, source, &tree, includers).map_err(|it| it.fault);
@@ -63,7 +58,7 @@ pub(crate) fn run_once(
 
 /// Checks a script against the world. What it includes does run, since it may define types.
 pub(crate) fn check(world: &mut World, meter: &Meter, source: &Source) -> Outcome<()> {
-    let tree = source.parse()?;
+    let tree = parse(source)?;
     let budget = Runtime::of(world).budget;
     let mut checker = Checker::new(world, &tree, source.clone(), Entity::NULL, budget);
     let checked = segments(&tree).try_for_each(|(stmts, include)| {
@@ -77,10 +72,10 @@ pub(crate) fn check(world: &mut World, meter: &Meter, source: &Source) -> Outcom
     checked.and(deleted).map_err(|fault| fault.locate(source))
 }
 
-pub(crate) struct Failure {
-    pub(crate) fault: Fault,
+struct Failure {
+    fault: Fault,
     /// Whether any of the script ran. If not, the world and the unit are as they were.
-    pub(crate) has_run: bool,
+    has_run: bool,
 }
 
 /// The runs of statements between the includes, each with the include after it.
@@ -96,7 +91,7 @@ fn segments(tree: &Tree) -> impl Iterator<Item = (&[Stmt], Option<Span>)> {
 }
 
 /// Checks the script and runs it as the unit's new body.
-pub(crate) fn run(
+fn run(
     world: &mut World,
     meter: &Meter,
     unit: &mut Unit,
@@ -189,7 +184,7 @@ fn run_include(
     let outcome = meter.nested(INCLUDE.1, path, || match owner {
         Owner::Script(script) => {
             let name = beside(includer.filename().and(world.name(script)), &relative);
-            managed::include(world, meter, &file, &name, path)
+            includes::include(world, meter, &file, &name, path)
         }
         _ if chain.contains(&file.as_str()) => fail(path, format!("`{file}` includes itself")),
         _ => {
@@ -201,37 +196,8 @@ fn run_include(
     outcome.map_err(|fault| fault.via(Some(includer), path, "included here"))
 }
 
-/// The path without the parts that lead nowhere, so that one file has one name.
-pub(crate) fn tidy(path: &str) -> String {
-    let parts: Vec<_> = path
-        .split('/')
-        .enumerate()
-        .filter(|&(at, part)| part != "." && (at == 0 || !part.is_empty()))
-        .collect();
-    parts.into_iter().map(|(_, part)| part).collect::<Vec<_>>().join("/")
-}
-
 /// The files that a script includes itself.
-pub(crate) fn included_files(source: &Source, tree: &Tree) -> Vec<String> {
+fn included_files(source: &Source, tree: &Tree) -> Vec<String> {
     let paths = segments(tree).filter_map(|(_, path)| included_path(source, path?).ok());
     paths.map(|path| beside(source.filename(), &path)).collect()
-}
-
-/// The path that an `include` gives, with its extension.
-fn included_path(includer: &Source, span: Span) -> Outcome<String> {
-    let path = &includer.code()[span.range()];
-    if path.starts_with(['/', '\\']) || path.as_bytes().get(1) == Some(&b':') {
-        return fail(span, "an included path must be relative");
-    }
-    if path.split(['/', '\\']).any(|part| part == "..") {
-        return fail(span, "an included path can't contain `..`");
-    }
-    let extension = if path.ends_with(".flecs") { "" } else { ".flecs" };
-    Ok(format!("{path}{extension}"))
-}
-
-/// A relative path, taken from the folder of a file.
-fn beside(file: Option<&str>, path: &str) -> String {
-    let file = file.unwrap_or_default();
-    tidy(&format!("{}{path}", &file[..file.rfind(['/', '\\']).map_or(0, |at| at + 1)]))
 }

@@ -2,8 +2,8 @@
 //!
 //! Most units are also types: `flecs.units.Length.Meters` is an `f32`.
 
-use crate::meta::{self, Quantity, Translation, Unit, UnitPrefix};
-use crate::mirror::definition_at;
+use super::{definition_at, is_first, module};
+use crate::meta::{Quantity, Translation, Unit, UnitPrefix};
 use motes_core::Primitive::{self, F32, String as Text, U32, U64};
 use motes_core::{Entity, Id, Result, Type, World};
 
@@ -123,11 +123,11 @@ struct Imported;
 
 /// Adds `flecs.units` to a world, unless it is there. A type that names one of them imports them.
 pub fn import(world: &mut World) -> Result<()> {
-    crate::import(world)?;
-    if !meta::is_first::<Imported>(world) {
+    super::import(world)?;
+    if !is_first::<Imported>(world) {
         return Ok(());
     }
-    meta::module(world, "flecs.units")?;
+    module(world, "flecs.units")?;
     let quantity = world.component::<Quantity>()?;
     let mut importer = Importer { world, made: Vec::new(), quantity };
     for (name, symbol, factor, power) in PREFIXES {
@@ -214,7 +214,7 @@ impl Importer<'_> {
             self.world.add(entity, Id::pair(self.quantity, quantity))?;
         }
         if let Some(storage) = storage {
-            crate::define(self.world, entity, Type::primitive(&path, storage))?;
+            super::define(self.world, entity, Type::primitive(&path, storage))?;
         }
         Ok(entity)
     }

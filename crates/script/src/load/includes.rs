@@ -3,14 +3,19 @@
 use motes_core::{Entity, World, id};
 use motes_syntax::Span;
 
-use super::{Script, State, apply, create, free_ending, reload_alone, run_again, state};
+use super::files::{read, tidy};
+use super::managed::{apply, create, reload_alone};
+use super::naming::free_ending;
+use super::parse;
+use super::waiting::run_again;
+use crate::Script;
 use crate::budget::Meter;
 use crate::fault::{At, Outcome, fail};
-use crate::load;
 use crate::runtime::Runtime;
+use crate::runtime::scripts::{State, state};
 
 /// Loads an included file as a script of its own, unless it is one already. It gets `name` if that is free.
-pub(crate) fn include(
+pub(super) fn include(
     world: &mut World,
     meter: &Meter,
     file: &str,
@@ -21,12 +26,12 @@ pub(crate) fn include(
         world
             .get::<Script>(script)
             .and_then(Script::filename)
-            .is_some_and(|name| load::tidy(name) == file)
+            .is_some_and(|name| tidy(name) == file)
     };
     let Some(loaded) = world.owners(id::<Script>()).into_iter().find(is_it) else {
-        let source = load::read(world, file).at(span)?;
+        let source = read(world, file).at(span)?;
         let name = free_ending(world, file, name.len());
-        return create(world, meter, &source, name, source.parse()).at(span)?.1;
+        return create(world, meter, &source, name, parse(&source)).at(span)?.1;
     };
     match state(world, loaded) {
         Some(state) if state.standing.is_broken && state.standing.good.is_none() => {
@@ -51,7 +56,7 @@ fn includes(world: &World, script: Entity) -> Vec<Entity> {
         return Vec::new();
     };
     let wanted = managed.scripts.get(&script).map_or(&[][..], |state| &state.includes);
-    let files = managed.files.iter().filter(|(_, file)| wanted.contains(&load::tidy(file)));
+    let files = managed.files.iter().filter(|(_, file)| wanted.contains(&tidy(file)));
     files.map(|(&included, _)| included).collect()
 }
 
@@ -81,7 +86,7 @@ fn run_includer(world: &mut World, meter: &Meter, script: Entity) -> bool {
     match standing.good.clone().filter(|_| *is_unparsed) {
         // Its latest text does not parse. That error stays, and the code in effect runs.
         Some(good) => {
-            let outcome = apply(world, meter, script, &good, good.parse());
+            let outcome = apply(world, meter, script, &good, parse(&good));
             if let Some(state) = state(world, script) {
                 (state.standing.is_broken, state.is_unparsed) = (true, true);
             }

@@ -7,19 +7,18 @@ use foldhash::HashMap;
 use motes_core::persist::Plain;
 use motes_core::{Entity, Id, Result, World};
 
-use super::sites::{Input, Site};
-use super::task::Task;
-use super::{Body, Claim, Claimed, Owner, Sense, Unit};
+use super::values::{Reader, Writer};
+use super::{damaged, nth, write_entity, write_id};
 use crate::definitions::Closure;
-use crate::persist::{Reader, Writer, damaged, nth, write_entity, write_id};
 use crate::program::Code;
+use crate::unit::{Body, Claim, Claimed, Input, Owner, Sense, Site, Task, Unit};
 
 const SENSES: [Sense; 4] = [Sense::Value, Sense::Presence, Sense::Departure, Sense::Arrival];
 const CLAIMS: [Claimed; 5] =
     [Claimed::Named, Claimed::Anonymous, Claimed::Opened, Claimed::Added, Claimed::Overwritten];
 
 /// The code that a stored unit is to go on with.
-pub(crate) enum Stored {
+pub(super) enum Stored {
     /// It has no statements that can run again.
     Nothing,
     Script(Arc<Code>),
@@ -27,7 +26,7 @@ pub(crate) enum Stored {
 }
 
 /// None if it is about something local, or an id that a load has dropped.
-pub(crate) fn write_claim(world: &World, claim: &Claim) -> Option<[Plain; 3]> {
+pub(super) fn write_claim(world: &World, claim: &Claim) -> Option<[Plain; 3]> {
     let (entity, id) = (write_entity(world, claim.entity), write_id(world, claim.id)?);
     let is_lost = claim.is_id()
         && claim.id.target().into_iter().chain([claim.id.first()]).any(Entity::is_null);
@@ -35,7 +34,7 @@ pub(crate) fn write_claim(world: &World, claim: &Claim) -> Option<[Plain; 3]> {
 }
 
 /// None if it is about something that a load has dropped.
-pub(crate) fn read_claim([entity, id, what]: [&Plain; 3]) -> Result<Option<Claim>> {
+pub(super) fn read_claim([entity, id, what]: [&Plain; 3]) -> Result<Option<Claim>> {
     let claim = Claim::unplaced(entity.to()?, id.to()?, *nth(&CLAIMS, what)?);
     Ok((!claim.entity.is_null() && claim.is_id() == (claim.id != Id::NULL)).then_some(claim))
 }
@@ -49,11 +48,11 @@ impl Unit {
     }
 
     /// Whether there is more to it than [`Unit::fixed`].
-    pub(crate) fn has_records(&self) -> bool {
+    pub(super) fn has_records(&self) -> bool {
         self.script_code().is_some() || self.sites.first().is_some_and(|r| !r.claims.is_empty())
     }
 
-    pub(crate) fn write(&self, writer: &mut Writer<'_>) -> Result<Plain> {
+    pub(super) fn write(&self, writer: &mut Writer<'_>) -> Result<Plain> {
         let layers = self.layers.iter().filter(|layer| layer.body.parts().is_some());
         let layers = layers.map(|layer| writer.values(self.frames.values(layer.frame)));
         let layers = Plain::List(layers.collect::<Result<_>>()?);
@@ -153,7 +152,7 @@ impl Unit {
     }
 
     /// Fills a new unit with what [`Unit::write`] gave for the same code.
-    pub(crate) fn read(
+    pub(super) fn read(
         &mut self,
         plain: &Plain,
         code: Stored,
@@ -258,7 +257,7 @@ impl Unit {
     }
 
     /// What a stored unit owns, whatever its code: all of it, or only what its reactions made.
-    pub(crate) fn read_claims(plain: &Plain, only_reactions: bool) -> Result<Vec<Claim>> {
+    pub(super) fn read_claims(plain: &Plain, only_reactions: bool) -> Result<Vec<Claim>> {
         let mut claims = Vec::new();
         for site in plain.tuple::<4>()?[1].items()?.iter().skip(usize::from(only_reactions)) {
             for claim in site.tuple::<6>()?[3].items()? {
@@ -270,7 +269,7 @@ impl Unit {
     }
 
     /// Makes a new unit the owner of these, and nothing more. Its next run starts from the top.
-    pub(crate) fn inherit(&mut self, claims: Vec<Claim>) {
+    pub(super) fn inherit(&mut self, claims: Vec<Claim>) {
         self.sites = vec![Site::default()];
         self.sites[0].claims = claims;
     }

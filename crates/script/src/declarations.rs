@@ -1,12 +1,10 @@
 //! Where a script declares what.
 
 use motes_core::{Entity, Id, World, id};
-use motes_syntax::tree::{ExprKind, Stmt, StmtKind, Tree, VariableKind};
-use motes_syntax::{Span, split_path, unescape_name};
 
-use super::State;
-use crate::run::Claimed;
-use crate::runtime::{Runtime, UnitId};
+use crate::runtime::Runtime;
+use crate::runtime::scripts::State;
+use crate::unit::{Claimed, UnitId};
 
 /// The first statement that declares an entity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,36 +16,6 @@ pub struct Declaration {
     pub template: Entity,
     /// Where it starts, in bytes.
     pub offset: usize,
-}
-
-/// Whether the statements declare this name in their own scope.
-pub(super) fn declares(tree: &Tree, stmts: &[Stmt], name: &str) -> bool {
-    let is_it = |path: Span| unescape_name(split_path(&tree[path]).0) == name;
-    let names = |label| match tree[label] {
-        motes_syntax::tree::Expr { span, kind: ExprKind::Name } => is_it(span),
-        other => tree[other.span].trim_matches(['"', '`']) == name,
-    };
-    stmts.iter().any(|stmt| match stmt.kind {
-        StmtKind::Module(path) => is_it(path),
-        StmtKind::Entity(entity) => tree[entity].label.is_some_and(names),
-        StmtKind::Equals { left, .. } => names(left),
-        StmtKind::Template(template) => tree[template].name.is_some_and(is_it),
-        StmtKind::Function(function) => is_it(tree[function].name),
-        StmtKind::Variable(variable) => match tree[variable].value.map(|value| tree[value].kind) {
-            Some(ExprKind::New(entity)) if tree[entity].label.is_some_and(names) => true,
-            _ => tree[variable].kind != VariableKind::Const && is_it(tree[variable].name),
-        },
-        StmtKind::PairScope(pair, body) => {
-            matches!(tree[pair].kind, ExprKind::Pair(a, b) if names(a) || names(b))
-                || declares(tree, &tree[body], name)
-        }
-        StmtKind::With(_, body) => declares(tree, &tree[body], name),
-        StmtKind::For(each) => declares(tree, &tree[tree[each].body], name),
-        StmtKind::If(branches) => {
-            tree[branches].iter().any(|b| declares(tree, &tree[b.body], name))
-        }
-        _ => false,
-    })
 }
 
 pub(crate) fn entities(world: &World, script: Entity) -> Option<Vec<(usize, Entity)>> {

@@ -1,5 +1,8 @@
 //! Reaching into a value by a path such as `slots[2].x`.
+//!
+//! It is here because the key of an object may be such a path, and a key in a path is JSON.
 
+use super::read_indirect::read_key;
 use crate::names::unknown_entity;
 use motes_core::{Error, ErrorKind, Kind, Member, Result, Value, ValueMut, ValueRef};
 
@@ -24,7 +27,7 @@ pub fn part_mut<'a>(value: ValueMut<'a>, path: &str) -> Result<ValueMut<'a>> {
     })
 }
 
-pub(crate) fn read_only(name: &str) -> Error {
+pub(super) fn read_only(name: &str) -> Error {
     Error::new(ErrorKind::Forbidden, format!("`{name}` is read-only"))
 }
 
@@ -76,8 +79,7 @@ fn next_step(value: ValueRef<'_>, rest: &mut &str, path: &str) -> Result<Step> {
         let Kind::Map { key, .. } = ty.kind() else {
             return inside.parse().map(Step::Element).map_err(|_| malformed(path));
         };
-        return crate::json::read_key(key, inside, &|path| Err(unknown_entity(path)))
-            .map(Step::Entry);
+        return read_key(key, inside, &|path| Err(unknown_entity(path))).map(Step::Entry);
     }
     let name = next_name(rest, path)?;
     let member = |members: &[Member], index: usize| Step::Member {

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use motes_core::{Component, Entity, Message, Primitive, Reflect, Result, Type, Value, World};
+use motes_core::{Component, Entity, Primitive, Reflect, Result, Type, Value, World};
 
-use crate::input::EventKind;
-use crate::program::FunctionCode;
+use super::FunctionCode;
+use crate::future::{EventKind, Future};
 use crate::val::Val;
-use crate::{Future, Scripts};
 
 /// How many parameters a function may have.
 pub(crate) const MAX_PARAMS: usize = 16;
@@ -142,16 +141,6 @@ impl Function {
         callback: impl Fn(&mut World, Call<'_>, Future) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
         Self::of(Body::Async(Arc::new(callback)))
-    }
-
-    /// A function that a task `await`s to send its one argument to systems, as a message.
-    pub fn message<T: Message>() -> Self {
-        let send = Self::new_async(|world, call, future| {
-            call.get::<T>(0).map_or(Ok(()), |message| world.write_message(message.clone()))?;
-            world.resolve(future, None);
-            Ok(())
-        });
-        send.param("message", Type::of::<T>(), "What to send")
     }
 
     fn change(mut self, change: impl FnOnce(&mut Inner)) -> Self {

@@ -3,8 +3,10 @@
 use motes_core::builtin::{CHILD_OF, WILDCARD};
 use motes_core::{Entity, Event, Id, On, Result, Term, World};
 
-use super::{Runtime, session};
-use crate::run::{self, Sense};
+use super::instance::sync_instance;
+use super::session;
+use crate::runtime::{Runtime, is_outside};
+use crate::unit::Sense;
 
 /// Only the id itself, on its owner. Statements list the bases that they read through.
 fn owned(id: impl Into<Id>) -> Term {
@@ -75,8 +77,8 @@ pub(crate) fn watch_template(
             observer.run(move |event| {
                 let entity = event.entity();
                 // A restore brings the simulation's instances back as they were.
-                if !event.is_restore() || super::is_outside(event, entity) {
-                    event.commands().run(move |world| run::sync_instance(world, entity, template));
+                if !event.is_restore() || is_outside(event, entity) {
+                    event.commands().run(move |world| sync_instance(world, entity, template));
                 }
             })
         })?;

@@ -3,16 +3,20 @@
 //! Names are gone. Entities are handles or slots, members are positions, and `with` blocks, kinds
 //! and pair scopes have become the plain statements that they stand for.
 
+pub(crate) mod function;
+
 use std::hash::Hasher;
 use std::sync::{Arc, OnceLock};
 
-use motes_core::{Entity, Primitive, Type, Value};
+use motes_core::{Entity, Type, Value};
 use motes_reflect::doc::Doc;
 use motes_syntax::Span;
 use motes_syntax::tree::{Operator, Style};
 
+use self::function::Function;
+use crate::Source;
+use crate::types::Number;
 use crate::val::Val;
-use crate::{Function, Source};
 
 /// A slot of a frame. A body's own frame has level 0, and each loop around a statement adds one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -227,14 +231,6 @@ pub(crate) enum Part {
     Element(Expr),
     Entry(Expr, Type),
     Count,
-}
-
-/// The type in which an operator works.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Number {
-    Integer(Primitive),
-    F32,
-    F64,
 }
 
 #[derive(Clone)]

@@ -3,11 +3,14 @@
 use motes_core::{Entity, World};
 use motes_syntax::Span;
 
-use super::{Script, apply, source_of, state};
+use super::managed::{apply, source_of};
+use super::parse;
 use crate::budget::Meter;
 use crate::fault::Missing;
-use crate::run::Sense;
-use crate::runtime::{self, Runtime};
+use crate::runtime::Runtime;
+use crate::runtime::scripts::state;
+use crate::unit::Sense;
+use crate::{Script, run};
 
 fn exists(world: &World, path: &str) -> bool {
     world.lookup_from(Entity::NULL, path).is_some()
@@ -18,7 +21,7 @@ pub(super) fn wait(world: &mut World, script: Entity, mut missing: Missing) {
     match &mut missing {
         Missing::Name(paths) => paths.retain(|path| !exists(world, path)),
         Missing::Component(entity, id) if world.has(*entity, *id) => return,
-        Missing::Component(_, id) => _ = runtime::watch(world, *id, Sense::Value),
+        Missing::Component(_, id) => _ = run::watch(world, *id, Sense::Value),
     }
     state(world, script)
         .into_iter()
@@ -40,8 +43,8 @@ pub(crate) fn retry_waiting(world: &mut World, meter: &Meter) -> bool {
 }
 
 /// Runs a script's latest code from the start, and returns its length. An error is stored.
-pub(crate) fn run_again(world: &mut World, meter: &Meter, script: Entity) -> usize {
+pub(super) fn run_again(world: &mut World, meter: &Meter, script: Entity) -> usize {
     let source = source_of(world, script, world.get::<Script>(script).map_or("", Script::code));
-    _ = apply(world, meter, script, &source, source.parse());
+    _ = apply(world, meter, script, &source, parse(&source));
     source.code().len()
 }
