@@ -31,7 +31,7 @@ pub use descriptor::define_struct;
 pub use json::part::{part, part_mut};
 pub use likeness::same_definition;
 pub use mirror::{define, import, type_entity, units};
-pub use names::{id_text, lookup, lookup_id, lookup_in, type_key};
+pub use names::{id_text, lookup, lookup_id, lookup_in};
 pub use vectors::vector_of;
 
 use motes_core::{Error, ErrorKind};

@@ -95,7 +95,7 @@ pub(crate) fn type_path(world: &World, ty: &Type) -> String {
 
 /// What a value of any type is keyed by in JSON: the type's symbol if it has one, such as `i64` or
 /// `EcsIdentifier`, and otherwise its path.
-pub fn type_key(world: &World, ty: &Type) -> String {
+pub(crate) fn type_key(world: &World, ty: &Type) -> String {
     let path = type_path(world, ty);
     let symbol = match path.as_str() {
         "flecs.core.Identifier" => "EcsIdentifier",

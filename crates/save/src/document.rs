@@ -8,7 +8,7 @@ use motes_core::persist::format::{
     Column, Contents, Form, Group, Packed, Pool, Schema, Subject, damaged, definition_handle,
     map_id,
 };
-use motes_core::{Entity, Id, Result};
+use motes_core::{Entity, Id, Result, World};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
@@ -94,6 +94,19 @@ pub(crate) fn path_of<'a>(
         }
     }
     path
+}
+
+/// A world's own handle for a saved one. It is null for a definition that the world lacks.
+pub(crate) fn own_handle(
+    world: &World,
+    definitions: &BTreeMap<Entity, String>,
+    saved: Entity,
+) -> Entity {
+    match definitions.get(&saved) {
+        Some(path) => world.lookup_from(Entity::NULL, path).unwrap_or_default(),
+        None if saved.is_local() => Entity::NULL,
+        None => saved,
+    }
 }
 
 /// How many steps of a path reports show.

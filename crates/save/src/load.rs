@@ -1,10 +1,11 @@
 //! Putting a save into a world: exactly, or fitted to a game that has changed.
 
+use crate::document::own_handle;
 use crate::frames::History;
 use crate::level::{Mark, merge};
 use crate::{Document, Migrations, Report, Save};
 use motes_core::persist::format::Contents;
-use motes_core::{Entity, Error, ErrorKind, Result, Snapshot, World};
+use motes_core::{Error, ErrorKind, Result, Snapshot, World};
 
 pub(crate) fn load(world: &mut World, save: &Save) -> Result<Report> {
     let migrated = world.state_mut::<Migrations>().apply(save)?;
@@ -93,10 +94,7 @@ fn check_possible(world: &mut World, save: &Save) -> Result<()> {
 /// Takes out each value whose codec misses something in this game, such as a variable's type. That
 /// does not count as played, so a level keeps its own value.
 fn skip_orphans(world: &World, saved: &mut Document, notes: &mut Vec<String>) {
-    let own = |handle: Entity| match saved.definitions.get(&handle) {
-        Some(path) => world.lookup_from(Entity::NULL, path).unwrap_or_default(),
-        None => handle,
-    };
+    let own = |handle| own_handle(world, &saved.definitions, handle);
     let coded = saved.definitions.keys().filter_map(|&handle| {
         Some((handle, world.declared_type(own(handle)).filter(|ty| !ty.is_reflected())?))
     });

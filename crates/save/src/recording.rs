@@ -2,6 +2,7 @@
 
 use crate::binary;
 use crate::diff::{Speller, members};
+use crate::document::own_handle;
 use crate::frames::{Lockstep, advance};
 use crate::header::Holds;
 use crate::json::handles::{self, Paths};
@@ -87,11 +88,7 @@ impl Recording {
 
     fn play(&self, world: &mut World, frame: &Frame) -> Result<()> {
         for (ty, input) in &frame.inputs {
-            let find = |handle: Entity| match self.definitions.get(&handle) {
-                Some(path) => world.lookup_from(Entity::NULL, path).unwrap_or_default(),
-                None if handle.is_local() => Entity::NULL,
-                None => handle,
-            };
+            let find = |handle| own_handle(world, &self.definitions, handle);
             let (entity, mut input) = (find(*ty), input.clone());
             input.map_entities(&mut { find });
             let missing = || {

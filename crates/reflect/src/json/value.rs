@@ -2,7 +2,8 @@
 
 use super::output::Output;
 use crate::convert::{constant_names, non_finite};
-use crate::{deeper, names, type_key};
+use crate::deeper;
+use crate::names::{self, type_key};
 use motes_core::{Id, Kind, Primitive, Result, Scalar, Type, ValueRef, World};
 
 /// A value as JSON; `null` if its type has no reflection. A dead entity is written as none, `"#0"`.
@@ -14,7 +15,8 @@ pub fn value(world: &World, value: ValueRef<'_>) -> Result<String> {
     Ok(out.finish())
 }
 
-/// A value under its [type's key](type_key): `{"Position":{"x":10,"y":20}}`.
+/// A value under its type's path: `{"Position":{"x":10,"y":20}}`. A type for which Flecs has a symbol,
+/// such as `i64` or `EcsIdentifier`, has that instead.
 pub fn tagged_value(world: &World, value: ValueRef<'_>) -> Result<String> {
     let mut out = Output::default();
     out.raw("{");

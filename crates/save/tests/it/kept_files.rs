@@ -4,6 +4,7 @@ use crate::values::{Body, Everything, everything, with_codec};
 use crate::{Health, Hunts, Position, at, place, position, world};
 use motes_core::{World, id};
 use motes_save::{Recording, Save, Saves};
+use motes_script::input::{Input, MouseEvent};
 
 fn level(wall: f32) -> World {
     let mut world = world();
@@ -58,5 +59,45 @@ fn the_recordings_replay() {
         let mut world = level(1.0);
         Recording::from_bytes(&file(name)).unwrap().replay(&mut world).unwrap();
         assert_eq!(position(&world, "cave.goblin"), Some(14.0));
+    }
+}
+
+/// Each kind of record that scripts keep. The saves hold a fingerprint of this code.
+const HARBOUR: &str = r#"
+    using flecs.script
+    struct Tide(height: f32)
+    export mut tide: Tide = {1}
+    const dice: math.Rng = {seed: 7}
+    template Lamp {
+      prop size = 1
+      mut wakes = 0
+      for i in 0..size { "bulb_{i}" { Position: {wakes + tide.height} } }
+      async { while true { await on.click(this); wakes = wakes + 1 + dice.u(1000) } }
+    }
+    port { Lamp: {2} }
+    if port[Lamp.mut].wakes > 0 { keeper {} }
+    async { await on.click(port); tide = {2} }"#;
+
+fn click_port(world: &mut World) {
+    world.progress(0.25);
+    let port = at(world, "port");
+    for buttons in [1, 0] {
+        world.send_mouse(MouseEvent::new(port, [0.0; 2], buttons));
+    }
+}
+
+#[test]
+fn the_saves_of_scripts_load_and_go_on() {
+    let mut played = crate::scripts::level(HARBOUR);
+    click_port(&mut played);
+    let digest = played.digest();
+    click_port(&mut played);
+    assert!(played.lookup("keeper").is_some());
+    for name in ["scripts.save", "scripts.json"] {
+        let mut world = crate::scripts::level(HARBOUR);
+        assert!(world.load(&Save::from_bytes(&file(name)).unwrap()).unwrap().exact);
+        assert_eq!(world.digest(), digest);
+        click_port(&mut world);
+        assert_eq!(world.digest(), played.digest());
     }
 }

@@ -13,7 +13,7 @@ fn unmarked(code: &str) -> World {
     world
 }
 
-fn level(code: &str) -> World {
+pub(crate) fn level(code: &str) -> World {
     let mut world = unmarked(code);
     world.mark_level().unwrap();
     world
@@ -165,4 +165,17 @@ fn a_save_fits_wherever_the_scripts_are() {
         first.restore_save(&other.save().unwrap()).unwrap();
     }
     assert_fails(world().restore_save(&first.save().unwrap()), "the game has no");
+}
+
+#[test]
+fn a_script_under_another_name_is_an_edit_of_the_level() {
+    let mut played = level(PORT);
+    assign(&mut played, "tide", "{2}");
+    let mut renamed = world();
+    renamed.add_script(&Source::file("scene.flecs", PORT), Naming::File).unwrap();
+    renamed.mark_level().unwrap();
+    assert!(!renamed.load(&played.save().unwrap()).unwrap().exact);
+    assert_eq!(position(&renamed, "buoy"), Some(4.0));
+    assign(&mut renamed, "tide", "{3}");
+    assert_eq!(position(&renamed, "buoy"), Some(6.0));
 }
