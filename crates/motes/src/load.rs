@@ -7,7 +7,7 @@ use std::path::Path;
 /// Lets a [`World`] load scripts from disk.
 pub trait LoadScript: motes_core::OnlyWorld {
     /// Runs a file as a managed script, and returns the script's entity. That has the file's name
-    /// without its folder, if no other entity does, so saves and digests fit wherever a game is installed.
+    /// without its folder, if no other entity does.
     ///
     /// From then on the world's [script reader](Scripts::set_script_reader) is the file system, and
     /// its shell saves to the working directory unless it was given other files. With the feature

@@ -103,7 +103,7 @@ pub(crate) fn own_handle(
     saved: Entity,
 ) -> Entity {
     match definitions.get(&saved) {
-        Some(path) => world.lookup_from(Entity::NULL, path).unwrap_or_default(),
+        Some(path) => world.at_saved_path(path).unwrap_or_default(),
         None if saved.is_local() => Entity::NULL,
         None => saved,
     }

@@ -66,10 +66,10 @@ impl Recording {
             let mut portable = |entity: Entity| {
                 if !entity.is_local() {
                     return entity;
-                } else if !world.is_definition(entity) || world.name(entity).is_none() {
+                } else if !world.is_definition(entity) || world.saved_name(entity).is_none() {
                     return Entity::NULL;
                 }
-                let path = world.path(entity);
+                let path = world.saved_path(entity);
                 let handle = definition_handle(&path);
                 self.definitions.insert(handle, path);
                 handle

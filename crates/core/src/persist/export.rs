@@ -199,7 +199,7 @@ impl<'a> Exporter<'a> {
         }
         let named = self.packer.memory.handles.iter().filter(|(_, handle)| !handle.is_null());
         contents.definitions =
-            named.map(|(&entity, &handle)| (handle, world.path(entity))).collect();
+            named.map(|(&entity, &handle)| (handle, world.saved_path(entity))).collect();
         Ok(Contents { schema: describer.schema, groups: self.groups, ..contents })
     }
 }

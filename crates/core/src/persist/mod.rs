@@ -10,6 +10,7 @@ mod owners;
 mod pack;
 mod plain;
 mod restore;
+mod saved_names;
 mod scalars;
 mod schema;
 pub(crate) mod snapshot;

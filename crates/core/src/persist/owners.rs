@@ -6,7 +6,7 @@ use crate::{Entity, Error, ErrorKind, Result, World};
 /// A map whose keys are definitions, in an order that is the same in every process.
 pub(crate) fn by_path(world: &World, entries: impl Iterator<Item = (Entity, Plain)>) -> Plain {
     let mut entries: Vec<_> = entries.filter(|entry| world.is_alive(entry.0)).collect();
-    entries.sort_by_cached_key(|entry| world.path(entry.0));
+    entries.sort_by_cached_key(|entry| world.saved_path(entry.0));
     Plain::Map(entries.into_iter().map(|(entity, value)| (entity.into(), value)).collect())
 }
 

@@ -9,7 +9,6 @@ use crate::{
     Entity, Error, ErrorKind, Id, Kind, Result, Scalar, Type, Value, ValueMut, ValueRef, World,
 };
 use foldhash::HashMap;
-use std::fmt::Write;
 
 /// What packing has worked out, and the room that it works in.
 #[derive(Default)]
@@ -48,21 +47,14 @@ impl Packer<'_> {
         let (world, Memory { handles, chain, path, .. }) = (self.world, &mut *self.memory);
         *handles.entry(entity).or_insert_with(|| {
             chain.clear();
-            chain.extend(std::iter::successors(Some(entity), |&entity| world.parent(entity)));
+            chain.extend(world.saved_ancestry(entity));
             let has_path = |&it: &Entity| {
-                !it.is_local() || (world.is_definition(it) && world.name(it).is_some())
+                !it.is_local() || (world.is_definition(it) && world.saved_name(it).is_some())
             };
             if !chain.iter().all(has_path) {
                 return Entity::NULL;
             }
-            path.clear();
-            for &step in chain.iter().rev() {
-                path.push_str(if path.is_empty() { "" } else { "." });
-                match world.name(step) {
-                    Some(name) => crate::path::push_name(path, name),
-                    None => _ = write!(path, "{step}"),
-                }
-            }
+            world.write_saved_path(chain, path);
             definition_handle(path)
         })
     }

@@ -2,7 +2,7 @@
 
 use super::Plain;
 use crate::storage::Caught;
-use crate::{Error, ErrorKind, Result, Type, World};
+use crate::{Entity, Error, ErrorKind, Result, Type, World};
 use std::any::Any;
 use std::collections::BTreeMap;
 
@@ -119,6 +119,7 @@ pub(crate) struct Registry {
     pub(super) is_redefining: bool,
     watcher: Option<fn(&mut World, Redefinition)>,
     pub(super) codecs: foldhash::HashMap<Type, super::codec::Codec>,
+    pub(super) saved_names: foldhash::HashMap<Entity, String>,
     pub(super) digest: Mutex<Option<super::digest::Cache>>,
 }
 

@@ -213,11 +213,9 @@ impl<'a> Merger<'a> {
         let (wanted, world, level, saved) = (wanted.into(), self.world, &self.level, self.saved);
         *self.traits.entry((entity, wanted)).or_insert_with(|| {
             match level.definitions.get(&entity) {
-                Some(path) => {
-                    world.lookup_from(Entity::NULL, path).is_some_and(|it| world.has(it, wanted))
-                }
+                Some(path) => world.at_saved_path(path).is_some_and(|it| world.has(it, wanted)),
                 None => {
-                    let id = map_id(wanted, &mut |half| definition_handle(&world.path(half)));
+                    let id = map_id(wanted, &mut |half| definition_handle(&world.saved_path(half)));
                     level
                         .records
                         .get(&entity)

@@ -1,6 +1,6 @@
 //! Saves of games whose scripts are edited, moved or lose a definition.
 
-use crate::{ENCODINGS, assert_fails, json, position, through, world};
+use crate::{ENCODINGS, Knows, assert_fails, json, position, through, world};
 use motes_core::builtin::WILDCARD;
 use motes_core::{Entity, Value, World};
 use motes_save::{Save, Saves};
@@ -139,7 +139,7 @@ fn a_save_with_forged_records_is_refused_or_stable() {
 
 #[test]
 fn a_save_fits_wherever_the_scripts_are() {
-    let install = |folder: &str| {
+    let install = |folder: &str, naming| {
         let mut world = world();
         world.set_script_reader(|path| {
             Ok(if path.ends_with("hull.flecs") {
@@ -151,24 +151,67 @@ fn a_save_fits_wherever_the_scripts_are() {
         });
         for file in ["sea/scene.flecs", "air/scene.flecs"] {
             let source = Source::file(&format!("{folder}{file}"), "include parts/hull");
-            world.add_script(&source, Naming::WithoutFolder).unwrap();
+            world.add_script(&source, naming).unwrap();
         }
         world
     };
-    let mut first = install("");
+    let mut first = install("", Naming::WithoutFolder);
     for name in ["scene", "parts/hull", "parts/keel", "air/scene", "air/parts/keel"] {
         assert!(first.child(Entity::NULL, &format!("{name}.flecs")).is_some(), "{name}");
     }
     for folder in ["./", "/opt/game/", "C:\\game\\"] {
-        let other = install(folder);
-        assert_eq!(other.digest(), first.digest(), "{folder}");
-        first.restore_save(&other.save().unwrap()).unwrap();
+        for naming in [Naming::WithoutFolder, Naming::Stem, Naming::File] {
+            let other = install(folder, naming);
+            assert_eq!(other.digest(), first.digest(), "{folder} {naming:?}");
+            first.restore_save(&other.save().unwrap()).unwrap();
+        }
     }
     assert_fails(world().restore_save(&first.save().unwrap()), "the game has no");
 }
 
 #[test]
-fn a_script_under_another_name_is_an_edit_of_the_level() {
+fn a_save_knows_a_script_by_its_file_whatever_the_entity_is_called() {
+    let start = |file: &str, naming| {
+        let mut world = world();
+        let script = world.add_script(&Source::file(file, PORT), naming).unwrap();
+        world.mark_level().unwrap();
+        (world, script)
+    };
+    let (mut played, script) = start("scene.flecs", Naming::Stem);
+    played.progress(0.5);
+    assign(&mut played, "tide", "{2}");
+    played.set(played.lookup("port").unwrap(), Knows { all: vec![script] }).unwrap();
+    let digest = played.digest();
+    played.set_name(script, "renamed").unwrap();
+    assert_eq!(played.digest(), digest);
+    for encoding in ENCODINGS {
+        for naming in [Naming::Stem, Naming::WithoutFolder, Naming::File] {
+            let (mut other, script) = start("./levels/scene.flecs", naming);
+            assert!(other.load(&through(&played, encoding)).unwrap().exact, "{naming:?}");
+            assert_eq!(other.digest(), digest);
+            assert_eq!(other.get::<Knows>(other.lookup("port").unwrap()).unwrap().all, [script]);
+            assign(&mut other, "tide", "{3}");
+            assert_eq!(position(&other, "buoy"), Some(6.0));
+        }
+    }
+}
+
+#[test]
+fn a_file_that_is_loaded_twice_is_two_scripts_to_a_save() {
+    let start = || {
+        let mut world = world();
+        for _ in 0..2 {
+            world.add_script(&Source::file("twin.flecs", "{ Position }"), Naming::Stem).unwrap();
+        }
+        world
+    };
+    let (played, mut other) = (start(), start());
+    other.restore_save(&through(&played, ENCODINGS[1])).unwrap();
+    assert_eq!(other.digest(), played.digest());
+}
+
+#[test]
+fn a_script_from_another_file_is_an_edit_of_the_level() {
     let mut played = level(PORT);
     assign(&mut played, "tide", "{2}");
     let mut renamed = world();

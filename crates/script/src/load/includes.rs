@@ -5,7 +5,7 @@ use motes_syntax::Span;
 
 use super::files::{read, tidy};
 use super::managed::{apply, create, reload_alone};
-use super::naming::free_ending;
+use super::naming::free_name;
 use super::parse;
 use super::waiting::run_again;
 use crate::Script;
@@ -14,12 +14,13 @@ use crate::fault::{At, Outcome, fail};
 use crate::runtime::Runtime;
 use crate::runtime::scripts::{State, state};
 
-/// Loads an included file as a script of its own, unless it is one already. It gets `name` if that is free.
+/// Loads an included file as a script of its own, unless it is one already. It gets the
+/// names, for its entity and for saves, if they are free.
 pub(super) fn include(
     world: &mut World,
     meter: &Meter,
     file: &str,
-    name: &str,
+    (name, in_saves): (&str, &str),
     span: Span,
 ) -> Outcome<()> {
     let is_it = |&script: &Entity| {
@@ -30,8 +31,8 @@ pub(super) fn include(
     };
     let Some(loaded) = world.owners(id::<Script>()).into_iter().find(is_it) else {
         let source = read(world, file).at(span)?;
-        let name = free_ending(world, file, name.len());
-        return create(world, meter, &source, name, parse(&source)).at(span)?.1;
+        let name = free_name(world, file, name.len());
+        return create(world, meter, &source, (name, in_saves), parse(&source)).at(span)?.1;
     };
     match state(world, loaded) {
         Some(state) if state.standing.is_broken && state.standing.good.is_none() => {

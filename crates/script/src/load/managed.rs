@@ -6,6 +6,7 @@ use motes_core::{Entity, Error, ErrorKind, Result, Spawn, Text, World};
 use motes_syntax::Span;
 use motes_syntax::tree::Tree;
 
+use super::naming::{name_for_saves, without_folder};
 use super::{Naming, included_files, includes, parse, read, run, waiting};
 use crate::budget::Meter;
 use crate::fault::{At, Fault, Outcome, fail};
@@ -43,14 +44,15 @@ pub(crate) fn add(
 ) -> Result<(Entity, Outcome<()>)> {
     let tree = parse(source);
     let name = naming.name(world, source.name(), tree.as_deref().ok());
-    create(world, meter, source, name, tree)
+    create(world, meter, source, (name, without_folder(source.name())), tree)
 }
 
+/// Saves know the script by the second name, if it has a file and that name is free.
 pub(super) fn create(
     world: &mut World,
     meter: &Meter,
     source: &Source,
-    name: &str,
+    (name, in_saves): (&str, &str),
     tree: Outcome<Arc<Tree>>,
 ) -> Result<(Entity, Outcome<()>)> {
     let script = Script {
@@ -59,7 +61,10 @@ pub(super) fn create(
         error: Text::default(),
     };
     let script = world.spawn_with(&Spawn::new().name(name).definition(), script)?;
-    Runtime::of(world).managed.files.extend(source.filename().map(|file| (script, file.into())));
+    if let Some(file) = source.filename() {
+        name_for_saves(world, script, file, in_saves.len());
+        Runtime::of(world).managed.files.insert(script, file.into());
+    }
     Ok((script, apply(world, meter, script, source, tree)))
 }
 

@@ -183,8 +183,9 @@ fn run_include(
     meter.steps(INCLUDE.0, path)?;
     let outcome = meter.nested(INCLUDE.1, path, || match owner {
         Owner::Script(script) => {
-            let name = beside(includer.filename().and(world.name(script)), &relative);
-            includes::include(world, meter, &file, &name, path)
+            let [name, in_saves] = [world.name(script), world.saved_name(script)]
+                .map(|own| beside(includer.filename().and(own), &relative));
+            includes::include(world, meter, &file, (&name, &in_saves), path)
         }
         _ if chain.contains(&file.as_str()) => fail(path, format!("`{file}` includes itself")),
         _ => {

@@ -53,7 +53,7 @@ impl State for Declared {
     fn write(&self, world: &World) -> Result<Plain> {
         let mut scripts: Vec<_> = self.scripts.iter().collect();
         scripts.retain(|(_, claims)| claims.iter().any(|claim| is_simulated(&claim)));
-        scripts.sort_by_cached_key(|(script, _)| world.path(*script));
+        scripts.sort_by_cached_key(|(script, _)| world.saved_path(*script));
         let entries = scripts.iter().map(|(script, claims)| {
             let claims = claims.iter().filter(is_simulated).filter_map(|c| write_claim(world, c));
             ((*script).into(), Plain::list(claims.flatten()))

@@ -69,7 +69,7 @@ fn captures(records: &Records, writer: &mut Writer<'_>) -> Result<Vec<(Plain, Pl
     let world = writer.world;
     let mut all: Vec<_> = records.capturing.iter().collect();
     all.retain(|&(&entity, _)| world.is_definition(entity));
-    all.sort_by_cached_key(|&(&entity, _)| world.path(entity));
+    all.sort_by_cached_key(|&(&entity, _)| world.saved_path(entity));
     let entries = all.into_iter().map(|(&entity, definition)| {
         writer.enter(entity, entity);
         let (code, layers): (_, Vec<&[_]>) = match definition {

@@ -98,9 +98,11 @@ impl<'a> Importer<'a> {
         };
         for (&handle, path) in &contents.definitions {
             let is_it = |&it: &Entity| {
-                world.is_definition(it) && world.name(it).is_some() && world.path(it) == *path
+                world.is_definition(it)
+                    && world.saved_name(it).is_some()
+                    && world.saved_path(it) == *path
             };
-            match world.lookup_from(Entity::NULL, path).filter(is_it) {
+            match world.at_saved_path(path).filter(is_it) {
                 _ if handle != definition_handle(path) => {
                     return Err(damaged(format_args!("{path} has another's handle")));
                 }
