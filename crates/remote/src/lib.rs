@@ -14,6 +14,8 @@
 
 #![forbid(unsafe_code)]
 
+mod answer;
+mod limits;
 mod module;
 mod request;
 mod response;
@@ -21,9 +23,10 @@ mod routes;
 #[cfg(all(feature = "server", not(target_family = "wasm")))]
 mod server;
 
-pub use module::{Limits, import};
+pub use answer::respond;
+pub use limits::Limits;
+pub use module::import;
 pub use request::Request;
 pub use response::Response;
-pub use routes::respond;
 #[cfg(all(feature = "server", not(target_family = "wasm")))]
 pub use server::{Remote, serve};

@@ -1,35 +1,10 @@
-//! What the API needs in a world, and its limits.
+//! What the API needs in a world.
 
-use crate::routes;
+use crate::Limits;
+use crate::routes::{self, VERSION};
 use motes_core::{Component, Entity, Reflect, Result, Spawn, World, builtin};
-use motes_script::TextQuery;
 use motes_shell::Sessions;
 use motes_stats::Statistics;
-
-/// What one request may cost.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Limits {
-    /// The most bytes in a reply. By default, 64 MiB.
-    pub reply_bytes: usize,
-    /// The most entities that a world may have for `GET /world`. By default, 250,000.
-    pub world_entities: usize,
-    /// The [steps](motes_core::QueryBuilder::budget) of a query. By default, 10 million.
-    pub query_steps: u64,
-    /// How many shell sessions clients may have open. By default, 64.
-    pub sessions: usize,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            reply_bytes: 64 << 20,
-            world_entities: 250_000,
-            query_steps: TextQuery::DEFAULT_BUDGET,
-            sessions: 64,
-        }
-    }
-}
 
 /// How the program was built.
 #[derive(Component, Reflect, Clone, Default)]
@@ -43,8 +18,6 @@ struct BuildInfo {
     sanitize: bool,
     perf_trace: bool,
 }
-
-pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Adds what the API needs to a world: scripts, the shell, units and statistics.
 ///
@@ -77,8 +50,4 @@ fn define(world: &mut World) -> Result<()> {
     let capture = world.after_each_frame("flecs.rest.Capture", routes::end_capture)?;
     world.make_permanent(capture)?;
     world.make_permanent(module)
-}
-
-pub(crate) fn limits(world: &World) -> Limits {
-    world.state().copied().unwrap_or_default()
 }

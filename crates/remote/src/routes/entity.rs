@@ -2,7 +2,7 @@
 
 use super::component::{check_not_member, freshen};
 use crate::Response;
-use crate::module::limits;
+use crate::limits::limits;
 use crate::request::Asked;
 use crate::response::{Failure, Outcome, add_member};
 use motes_core::{Entity, Spawn, World};

@@ -2,7 +2,7 @@
 
 use super::{now, unknown_route};
 use crate::Response;
-use crate::module::limits;
+use crate::limits::limits;
 use crate::request::{Asked, Page};
 use crate::response::{Failure, Outcome, add_member};
 use motes_core::{Entity, ErrorKind, World};

@@ -56,7 +56,10 @@ pub fn serve(world: &mut World, remote: Remote) -> Result<SocketAddr> {
 }
 
 /// Dropping it closes the port.
-struct Running(Option<(oneshot::Sender<()>, JoinHandle<()>)>);
+struct Running {
+    thread: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
+    process: u32,
+}
 
 impl Running {
     fn start(listener: TcpListener, shared: Shared) -> io::Result<Self> {
@@ -69,15 +72,19 @@ impl Running {
         let (stop, stopped) = oneshot::channel();
         let work = move || runtime.block_on(connection::accept(listener, shared, stopped));
         let thread = std::thread::Builder::new().name("motes-remote".into()).spawn(work)?;
-        Ok(Self(Some((stop, thread))))
+        Ok(Self { thread: Some((stop, thread)), process: std::process::id() })
     }
 }
 
 impl Drop for Running {
     fn drop(&mut self) {
-        if let Some((stop, thread)) = self.0.take() {
-            drop(stop);
-            _ = thread.join();
+        match self.thread.take() {
+            Some((stop, thread)) if self.process == std::process::id() => {
+                drop(stop);
+                _ = thread.join();
+            }
+            // The child of a fork has no such thread to wake or to wait for.
+            inherited => std::mem::forget(inherited),
         }
     }
 }

@@ -52,15 +52,15 @@ impl Queue {
     pub(super) fn answer(&self, world: &mut World) {
         let (count, mut start) = (self.lock().len(), None);
         for _ in 0..count {
-            if start.get_or_insert_with(Instant::now).elapsed() > TIME_PER_FRAME {
-                return;
-            }
             let Some(Waiting { head, body, reply, .. }) = self.lock().pop_front() else { return };
             let target = head.uri.path_and_query().map_or("/", |it| it.as_str());
             let begun = Instant::now();
             let response = respond(world, &Request::new(head.method.as_str(), target).body(&body));
             // The client may have left, and what it asked for counts all the same.
             _ = reply.send(Response { took: Some(begun.elapsed()), ..response });
+            if start.get_or_insert(begun).elapsed() > TIME_PER_FRAME {
+                return;
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What the Flecs Explorer's pages rely on.
 
 use crate::{ok, refused, scene};
-use motes_core::{Commands, Entity, Term};
+use motes_core::{Commands, Entity, On, Term};
 use motes_stats::{Alert, Statistics};
 use serde_json::{Value, json};
 
@@ -94,4 +94,25 @@ fn a_crowd_of_unnamed_roots_does_not_hide_the_named_ones() {
 fn the_version_fits_on_one_line_of_the_status_bar() {
     let build = ok(&mut scene(), "GET /component/flecs/core/World?component=BuildInfo");
     assert!(build["version"].as_str().is_some_and(|it| it.contains("Motes") && !it.contains(' ')));
+}
+
+#[test]
+fn the_overview_counts_the_runs_of_observers_and_the_browser_lists_them() {
+    let world = &mut scene();
+    let [tern, docked] = ["tern", "Docked"].map(|it| world.lookup(it).unwrap());
+    world.observer(On::Add, docked).name("Greet").run(|_| {}).unwrap();
+    world.monitor(docked).name("Tally").run(|_| {}).unwrap();
+    let query = "Observer,!Query,?(ChildOf,$parent),!Observer($parent),!Query($parent)";
+    let listed = ok(world, &format!("GET /query?expr={query}")).to_string();
+    assert!(listed.contains("Greet") && listed.contains("Tally"), "{listed}");
+    world.progress(0.1);
+    world.system("Dock").run(move |mut commands: Commands| commands.add(tern, docked)).unwrap();
+    for runs in [2, 0] {
+        world.progress(0.1);
+        let heartbeat = ok(world, "GET /entity/flecs/core/World?values=true");
+        assert_eq!(
+            heartbeat["components"]["flecs.stats.WorldSummary"]["observers_ran_frame"],
+            runs
+        );
+    }
 }

@@ -4,6 +4,7 @@ mod entities;
 mod explorer;
 mod guards;
 mod inspector;
+mod limits;
 mod load;
 mod queries;
 mod scripts;
