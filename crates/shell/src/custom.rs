@@ -1,6 +1,6 @@
 //! Commands written in Rust.
 
-use crate::{fail, module, session};
+use crate::{fail, lookup, module, session};
 use motes_core::{Entity, ErrorKind, Reflect, Result, Spawn, Type, Value, World};
 use motes_script::{Call, Function, Scripts};
 use std::sync::Arc;
@@ -179,5 +179,5 @@ pub(crate) fn add(world: &mut World, path: &str, function: Function) -> Result<E
     }
     let scope = world.ensure_path(Entity::NULL, scope, &Spawn::new().definition())?;
     let command = world.define_function(scope, name, function)?;
-    module::add_command_path(world, scope).map(|()| command)
+    lookup::add_command_path(world, scope).map(|()| command)
 }

@@ -1,6 +1,6 @@
 //! The files that commands may write, which the host supplies.
 
-use crate::ResourceStorage;
+use crate::resource::{Memory, ResourceStorage};
 use motes_core::{Entity, World, id};
 use motes_script::{Script, Scripts};
 use std::collections::BTreeSet;
@@ -30,6 +30,17 @@ pub trait Files: Send {
 
 #[derive(Default)]
 pub(crate) struct Supplied(pub(crate) Option<Box<dyn Files>>);
+
+/// Where the next resource goes.
+#[derive(Default)]
+pub(crate) struct Chosen(pub(crate) Option<Arc<dyn ResourceStorage>>);
+
+pub(crate) fn resource_storage(world: &mut World) -> Arc<dyn ResourceStorage> {
+    let chosen = world.state_mut::<Chosen>().0.clone();
+    let storage = chosen.or_else(|| world.state::<Supplied>()?.0.as_ref()?.resource_storage());
+    let storage = storage.unwrap_or_else(|| Arc::new(Memory::default()));
+    world.state_mut::<Chosen>().0.insert(storage).clone()
+}
 
 /// The files that commands and requests have loaded, as through an edit that adds an `include`.
 #[derive(Default)]

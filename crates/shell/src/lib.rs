@@ -24,6 +24,7 @@ mod edit;
 mod files;
 mod layout;
 mod line;
+mod lookup;
 mod module;
 mod output;
 mod resource;
@@ -38,7 +39,7 @@ pub use files::Files;
 pub use files::{is_trusted, noting_loads};
 pub use layout::{Layout, Row, Style};
 pub use line::Reply;
-pub use module::Shell;
+pub use lookup::Shell;
 pub use output::Output;
 pub use resource::{MAX_RESOURCES, Resource, ResourceStorage};
 pub use session::{CommandSession, HistoryEntry, MAX_HISTORY_BYTES, SessionOptions};
@@ -107,6 +108,7 @@ impl Sessions for World {
     }
 
     fn open_session(&mut self, options: &SessionOptions) -> Result<Entity> {
+        module::import(self)?;
         session::open(self, options)
     }
 
@@ -127,7 +129,8 @@ impl Sessions for World {
     }
 
     fn add_command_path(&mut self, scope: Entity) -> Result<()> {
-        module::add_command_path(self, scope)
+        module::import(self)?;
+        lookup::add_command_path(self, scope)
     }
 
     fn set_shell_files(&mut self, files: impl Files + 'static) {
@@ -144,19 +147,20 @@ impl Sessions for World {
         content_type: &str,
         bytes: &[u8],
     ) -> Result<Resource> {
-        resource::add(self, session, content_type, bytes)
+        let storage = files::resource_storage(self);
+        session::get_mut(self, session)?.resources.add(storage, session, content_type, bytes)
     }
 
     fn read_resource(&self, session: Entity, name: &str) -> Result<(Resource, Vec<u8>)> {
-        resource::read(self, session, name)
+        session::get(self, session)?.resources.read(session, name)
     }
 
     fn resource_location(&self, session: Entity, name: &str) -> Option<String> {
-        resource::location(self, session, name)
+        session::get(self, session).ok()?.resources.location(session, name)
     }
 
     fn set_resource_storage(&mut self, storage: impl ResourceStorage + 'static) {
-        self.state_mut::<resource::Chosen>().0 = Some(Arc::new(storage));
+        self.state_mut::<files::Chosen>().0 = Some(Arc::new(storage));
     }
 }
 

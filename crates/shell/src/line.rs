@@ -1,6 +1,6 @@
 //! Running a command line.
 
-use crate::module::Command;
+use crate::lookup::Command;
 use crate::{HistoryEntry, Output, argument, fail, files, session};
 use motes_core::{Entity, Error, ErrorKind, Result, World};
 use motes_script::Scripts;

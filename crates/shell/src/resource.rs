@@ -1,7 +1,7 @@
 //! Resources: the files that commands produce, such as screenshots.
 
-use crate::{Sessions, fail, session};
-use motes_core::{Entity, Error, ErrorKind, Reflect, Result, World};
+use crate::fail;
+use motes_core::{Entity, Error, ErrorKind, Reflect, Result};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fmt, io};
@@ -45,7 +45,7 @@ pub trait ResourceStorage: Send + Sync {
 
 /// The storage of a world that has no files.
 #[derive(Default)]
-struct Memory(Mutex<BTreeMap<(Entity, u64), Vec<u8>>>);
+pub(crate) struct Memory(Mutex<BTreeMap<(Entity, u64), Vec<u8>>>);
 
 impl Memory {
     fn lock(&self) -> MutexGuard<'_, BTreeMap<(Entity, u64), Vec<u8>>> {
@@ -67,10 +67,6 @@ impl ResourceStorage for Memory {
         self.lock().remove(&(session, number));
     }
 }
-
-/// Where the next resource goes.
-#[derive(Default)]
-pub(crate) struct Chosen(pub(crate) Option<Arc<dyn ResourceStorage>>);
 
 /// Bytes in a storage. They go with the last copy of the session's component, however that ends.
 struct Stored {
@@ -103,64 +99,59 @@ impl Resources {
         self.kept.retain(|stored| stored.number <= made);
         self.made = made.min(self.made);
     }
+
+    pub(crate) fn add(
+        &mut self,
+        storage: Arc<dyn ResourceStorage>,
+        session: Entity,
+        content_type: &str,
+        bytes: &[u8],
+    ) -> Result<Resource> {
+        // It becomes an HTTP header.
+        if !content_type.contains('/') || content_type.contains(|c| !matches!(c, ' '..='~')) {
+            let message = format!("{content_type:?} is not a content type, such as image/png");
+            return fail(ErrorKind::Invalid, message);
+        }
+        let number = self.made + 1;
+        storage.store(session, number, bytes).map_err(|error| unusable("store", number, &error))?;
+        let resource = Resource { name: number.to_string(), content_type: content_type.to_owned() };
+        self.made = number;
+        self.kept.push_back(Arc::new(Stored {
+            storage,
+            session,
+            number,
+            resource: resource.clone(),
+        }));
+        if self.kept.len() > MAX_RESOURCES {
+            self.kept.pop_front();
+        }
+        Ok(resource)
+    }
+
+    pub(crate) fn read(&self, session: Entity, name: &str) -> Result<(Resource, Vec<u8>)> {
+        let Stored { storage, number, resource, .. } = self.find(session, name)?;
+        let bytes =
+            storage.load(session, *number).map_err(|error| unusable("read", *number, &error))?;
+        Ok((resource.clone(), bytes))
+    }
+
+    pub(crate) fn location(&self, session: Entity, name: &str) -> Option<String> {
+        let stored = self.find(session, name).ok()?;
+        stored.storage.location(session, stored.number)
+    }
+
+    /// A copy of a session's entity has no part in the resources of the original.
+    fn find(&self, session: Entity, name: &str) -> Result<&Stored> {
+        match self.kept.iter().find(|it| it.session == session && it.resource.name == name) {
+            Some(stored) => Ok(stored),
+            None => fail(ErrorKind::Missing, format!("session {session} has no resource '{name}'")),
+        }
+    }
 }
 
 impl fmt::Debug for Resources {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.kept.iter().map(|stored| &stored.resource)).finish()
-    }
-}
-
-pub(crate) fn add(
-    world: &mut World,
-    session: Entity,
-    content_type: &str,
-    bytes: &[u8],
-) -> Result<Resource> {
-    // It becomes an HTTP header.
-    if !content_type.contains('/') || content_type.contains(|c| !matches!(c, ' '..='~')) {
-        let message = format!("{content_type:?} is not a content type, such as image/png");
-        return fail(ErrorKind::Invalid, message);
-    }
-    let number = session::get(world, session)?.resources.made + 1;
-    let storage = storage(world);
-    storage.store(session, number, bytes).map_err(|error| unusable("store", number, &error))?;
-    let resource = Resource { name: number.to_string(), content_type: content_type.to_owned() };
-    let stored = Stored { storage, session, number, resource: resource.clone() };
-    let resources = &mut session::get_mut(world, session)?.resources;
-    resources.made = number;
-    resources.kept.push_back(Arc::new(stored));
-    if resources.kept.len() > MAX_RESOURCES {
-        resources.kept.pop_front();
-    }
-    Ok(resource)
-}
-
-fn storage(world: &mut World) -> Arc<dyn ResourceStorage> {
-    let chosen = world.state_mut::<Chosen>().0.clone();
-    let storage = chosen.or_else(|| world.shell_files()?.resource_storage());
-    let storage = storage.unwrap_or_else(|| Arc::new(Memory::default()));
-    world.state_mut::<Chosen>().0.insert(storage).clone()
-}
-
-pub(crate) fn read(world: &World, session: Entity, name: &str) -> Result<(Resource, Vec<u8>)> {
-    let Stored { storage, number, resource, .. } = find(world, session, name)?;
-    let bytes =
-        storage.load(session, *number).map_err(|error| unusable("read", *number, &error))?;
-    Ok((resource.clone(), bytes))
-}
-
-pub(crate) fn location(world: &World, session: Entity, name: &str) -> Option<String> {
-    let stored = find(world, session, name).ok()?;
-    stored.storage.location(session, stored.number)
-}
-
-/// A copy of a session's entity has no part in the resources of the original.
-fn find<'w>(world: &'w World, session: Entity, name: &str) -> Result<&'w Stored> {
-    let mut kept = session::get(world, session)?.resources.kept.iter();
-    match kept.find(|stored| stored.session == session && stored.resource.name == name) {
-        Some(stored) => Ok(stored),
-        None => fail(ErrorKind::Missing, format!("session {session} has no resource '{name}'")),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Sessions: where a user stands in the hierarchy, and what they ran.
 
 use crate::resource::Resources;
-use crate::{Output, alive, module, valid_scope};
+use crate::{Output, alive, valid_scope};
 use motes_core::{Component, Entity, Error, ErrorKind, Reflect, Result, Spawn, World};
 use std::collections::VecDeque;
 
@@ -113,7 +113,6 @@ impl Default for CommandSession {
 pub(crate) fn open(world: &mut World, options: &SessionOptions) -> Result<Entity> {
     valid_scope(world, options.scope)?;
     options.entity.map(|entity| alive(world, entity)).transpose()?;
-    module::import(world)?;
     let session = CommandSession::new(options);
     if let Some(entity) = options.entity {
         return world.set(entity, session).map(|()| entity);

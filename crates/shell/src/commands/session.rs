@@ -1,7 +1,7 @@
 //! Commands about the shell itself.
 
 use super::{Arguments, Table, action, list};
-use crate::module::Command;
+use crate::lookup::Command;
 use crate::output::type_path;
 use crate::session;
 use motes_core::{Entity, Reflect, Result, Text, Type, World};

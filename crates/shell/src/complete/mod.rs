@@ -3,7 +3,7 @@
 mod expression;
 mod names;
 
-use crate::module::Command;
+use crate::lookup::Command;
 use crate::{argument, session};
 use motes_core::{Entity, Id, Kind, Primitive, Type, World};
 use motes_reflect::doc::{self, Doc};
@@ -51,8 +51,6 @@ impl Completions {
     /// The beginning that the texts of all candidates share.
     pub fn common_prefix(&self) -> &str {
         let texts = self.candidates.iter().map(|candidate| candidate.text.as_str());
-        let shared =
-            |a: &str, b: &str| a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
         texts.reduce(|a, b| &a[..a.floor_char_boundary(shared(a, b))]).unwrap_or_default()
     }
 
@@ -63,14 +61,26 @@ impl Completions {
     }
 
     /// Candidates for the last `typed` bytes of a text.
-    fn at_end(text: &str, typed: usize, candidates: Vec<Candidate>) -> Self {
-        Self { start: text.len() - typed, candidates, more: false }
+    fn at_end(text: &str, typed: usize, mut candidates: Vec<Candidate>) -> Self {
+        let more = candidates.len() > MAX_CANDIDATES;
+        if more {
+            // The one that is least like the first keeps the common prefix what it was.
+            let rest = candidates.split_off(MAX_CANDIDATES - 1);
+            let last = rest.into_iter().min_by_key(|it| shared(&candidates[0].text, &it.text));
+            candidates.extend(last);
+        }
+        Self { start: text.len() - typed, candidates, more }
     }
 
     /// For a text that has this one at an offset.
     fn moved_by(self, offset: usize) -> Self {
         Self { start: self.start + offset, ..self }
     }
+}
+
+/// How many bytes two texts have in common at their start.
+fn shared(a: &str, b: &str) -> usize {
+    a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count()
 }
 
 /// Whether a line can run as it is, or has a quote or bracket open that a further line may close.

@@ -6,6 +6,7 @@ mod console;
 mod custom;
 mod editing;
 mod input;
+mod limits;
 mod queries;
 mod resources;
 mod safety;
