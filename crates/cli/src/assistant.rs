@@ -1,8 +1,7 @@
 //! What the line editor shows and offers while the user types.
 
-use crate::editor::Request;
 use crate::terminal;
-use motes::shell::{Candidate, Style, is_complete};
+use motes::shell::{Candidate, Completions, Style, is_complete};
 use motes_syntax::{command, printable};
 use rustyline::completion::{Completer, Pair};
 use rustyline::highlight::{CmdKind, Highlighter};
@@ -10,20 +9,22 @@ use rustyline::hint::{Hinter, HistoryHinter};
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{Context, Helper};
 use std::borrow::Cow;
-use std::sync::mpsc::{self, Sender};
 
 /// A menu with no more candidates than this has room for their briefs, up to so many characters.
 const DESCRIBED: usize = 20;
 const BRIEF_LENGTH: usize = 60;
 
+/// Asks the world about the text before the cursor. It gives nothing once the world is gone.
+type Complete = Box<dyn Fn(&str) -> Option<Completions>>;
+
 pub(crate) struct Assistant {
-    requests: Sender<Request>,
+    complete: Complete,
     has_colour: bool,
 }
 
 impl Assistant {
-    pub(crate) fn new(requests: Sender<Request>) -> Self {
-        Self { requests, has_colour: terminal::wants_colour() }
+    pub(crate) fn new(complete: Complete) -> Self {
+        Self { complete, has_colour: terminal::wants_colour() }
     }
 
     fn paint(&self, style: Style, text: &str) -> String {
@@ -50,9 +51,9 @@ impl Completer for Assistant {
         // Of pasted lines, only the last entry is being typed.
         let breaks = line[..at].rmatch_indices('\n').map(|(end, _)| end + 1);
         let entry = breaks.into_iter().find(|&end| is_complete(&line[..end])).unwrap_or(0);
-        let (typed, (reply, replies)) = (&line[entry..at], mpsc::channel());
-        _ = self.requests.send(Request::Complete(typed.to_owned(), reply));
-        let Some(found) = replies.recv().ok().filter(|found| typed.is_char_boundary(found.start))
+        let typed = &line[entry..at];
+        let Some(found) =
+            (self.complete)(typed).filter(|found| typed.is_char_boundary(found.start))
         else {
             return Ok((at, Vec::new()));
         };

@@ -86,7 +86,12 @@ fn edit(prompts: &Receiver<String>, requests: &Sender<Request>) -> rustyline::Re
         // The assistant filters the line even where it adds no colour.
         .color_mode(ColorMode::Forced);
     let mut editor = rustyline::Editor::<_, FileHistory>::with_config(config.build())?;
-    editor.set_helper(Some(Assistant::new(requests.clone())));
+    let world = requests.clone();
+    editor.set_helper(Some(Assistant::new(Box::new(move |typed| {
+        let (reply, replies) = mpsc::channel();
+        world.send(Request::Complete(typed.to_owned(), reply)).ok()?;
+        replies.recv().ok()
+    }))));
     if let Some(printer) =
         editor.create_external_printer().ok().filter(|_| io::stderr().is_terminal())
     {

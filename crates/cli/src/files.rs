@@ -1,6 +1,6 @@
 //! The world that the program's scripts run in, and the ways to run them.
 
-use crate::terminal::{self, Outcome, Stop};
+use crate::terminal::{self, Outcome, Stop, all_clear};
 use motes::script::{Naming, Scripts};
 use motes::shell::Sessions;
 use motes::{ScriptWatcher, World};
@@ -65,8 +65,4 @@ pub(crate) fn check_each(files: &[String], mut check: impl FnMut(&str) -> Outcom
         }
     }
     all_clear(errors)
-}
-
-pub(crate) fn all_clear(errors: Vec<String>) -> Outcome {
-    if errors.is_empty() { Ok(()) } else { Err(Stop::Failure(errors)) }
 }

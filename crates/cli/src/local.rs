@@ -2,11 +2,13 @@
 
 use crate::display::Display;
 use crate::target::{POLL_PERIOD, Target};
-use crate::terminal::Outcome;
-use crate::{FPS, files};
+use crate::terminal::{Outcome, all_clear};
 use motes::shell::{Completions, SessionOptions, Sessions};
 use motes::{Entity, Pacer, ScriptWatcher, World};
 use std::time::Duration;
+
+/// The rate at which worlds run, and for which `--frames` stands.
+pub(crate) const FPS: f32 = 60.0;
 
 pub(crate) struct Local {
     world: World,
@@ -55,7 +57,7 @@ impl Target for Local {
             let (resource, bytes) = self.world.read_resource(session, &name)?;
             display.keep_resource(None, &resource.content_type, &bytes)
         });
-        files::all_clear(reply.errors).and(shown)
+        all_clear(reply.errors).and(shown)
     }
 
     fn scope(&self) -> String {

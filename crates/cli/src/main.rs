@@ -21,7 +21,7 @@ use arguments::{Command, Shell, Steps};
 use connect::Games;
 use display::Display;
 use input::Input;
-use local::Local;
+use local::{FPS, Local};
 use motes::World;
 use motes::reflect::json::{self, WorldOptions};
 use motes::script::Naming;
@@ -30,9 +30,6 @@ use std::io::IsTerminal;
 use std::process::ExitCode;
 use target::Target;
 use terminal::{Outcome, Stop};
-
-/// The rate at which worlds run, and for which `--frames` stands.
-const FPS: f32 = 60.0;
 
 fn main() -> ExitCode {
     arguments::parse().and_then(execute).map_or_else(Stop::report, |()| ExitCode::SUCCESS)

@@ -52,6 +52,10 @@ impl From<motes::Error> for Stop {
     }
 }
 
+pub(crate) fn all_clear(errors: Vec<String>) -> Outcome {
+    if errors.is_empty() { Ok(()) } else { Err(Stop::Failure(errors)) }
+}
+
 pub(crate) fn wants_colour() -> bool {
     let is =
         |name, test: fn(&std::ffi::OsStr) -> bool| std::env::var_os(name).is_some_and(|v| test(&v));

@@ -102,6 +102,9 @@ impl Game {
             }
             let request = self.agent.configure_request(request.body(body)?);
             let mut response = self.agent.run(request.timeout_global(Some(patience)).build())?;
+            if response.body().content_length().is_some_and(|bytes| bytes > MAX_REPLY_BYTES) {
+                return Err(ureq::Error::BodyExceedsLimit(MAX_REPLY_BYTES));
+            }
             let content_type = response.body().mime_type().unwrap_or_default().to_owned();
             let body = response.body_mut().with_config().limit(MAX_REPLY_BYTES).read_to_vec()?;
             Ok(Response { status: response.status(), content_type, body })
@@ -109,6 +112,9 @@ impl Game {
         exchange().map_err(|error| match error {
             ureq::Error::Io(error) => format!("can't reach the game: {error}"),
             ureq::Error::Timeout(_) => "the game did not answer in time".to_owned(),
+            ureq::Error::BodyExceedsLimit(most) => {
+                format!("the game's answer has more than {most} bytes")
+            }
             other => format!("can't reach the game: {other}"),
         })
     }

@@ -5,9 +5,8 @@ mod game;
 pub(crate) use game::parse_url;
 
 use crate::display::Display;
-use crate::files::all_clear;
 use crate::target::Target;
-use crate::terminal::{self, Outcome, Stop};
+use crate::terminal::{self, Outcome, Stop, all_clear};
 use game::{Game, Reached, Reply};
 use motes::shell::Completions;
 use motes_syntax::command;
