@@ -1,91 +1,17 @@
 //! Making C's changes with their events, at once or from the queue.
-//!
-//! The world's own queue can't serve: it drains when each operation ends, and C's must wait for a system's last
-//! batch, or for `ecs_defer_end`.
 
-use crate::components::{Component, Kind, NAME};
-use crate::events::{self, ON_ADD, ON_REMOVE};
+use crate::callbacks;
 use crate::fatal::Call;
-use crate::state::{State, counting, enter};
+use crate::state::components::{Component, Kind, NAME};
+use crate::state::events::{ON_ADD, ON_REMOVE};
+use crate::state::filter::inherits;
+use crate::state::queue::Change;
+use crate::state::{State, begin, enter};
 use motes::prelude::Scripts;
 use motes::{Entity, Error, ErrorKind, MAX_CHAIN, Result, Value, World, builtin};
-use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, CString};
 use std::mem::MaybeUninit;
 use std::ptr::{null, null_mut};
-
-pub(crate) enum Change {
-    Add(u16),
-    Remove(u16),
-    /// With the place of its value among the queued bytes.
-    Set(u16, usize),
-    Link(u16, u64),
-    Rename(Option<CString>),
-    Inherit(u64),
-    Kill,
-}
-
-impl Change {
-    fn target(&self) -> Option<u64> {
-        if let Self::Link(_, target) | Self::Inherit(target) = *self { Some(target) } else { None }
-    }
-}
-
-#[derive(Default)]
-struct Round {
-    changes: Vec<(Call, u64, Change)>,
-    bytes: Vec<MaybeUninit<u8>>,
-}
-
-#[derive(Default)]
-pub(crate) struct Queue {
-    /// How many reasons there are to queue.
-    holds: Cell<u32>,
-    /// How many of them are calls of `ecs_defer_begin`.
-    defers: Cell<u32>,
-    waiting: RefCell<Round>,
-    /// An empty round, kept for its room.
-    spare: Cell<Round>,
-}
-
-impl Queue {
-    #[inline(always)]
-    pub(crate) fn is_held(&self) -> bool {
-        self.holds.get() > 0
-    }
-
-    /// Whether changes wait, and no caller is going to make them.
-    #[inline]
-    pub(crate) fn is_due(&self) -> bool {
-        !self.is_held() && !self.waiting.borrow().changes.is_empty()
-    }
-
-    /// Queues what is asked for while something runs, and leaves it there.
-    pub(crate) fn holding<T>(&self, run: impl FnOnce() -> T) -> T {
-        counting(&self.holds, run)
-    }
-
-    pub(crate) fn hold_for_good(&self) {
-        self.holds.set(self.holds.get() + 1);
-    }
-
-    /// # Safety
-    /// The bytes are a value of the component.
-    pub(crate) unsafe fn push_set(
-        &self,
-        call: Call,
-        entity: u64,
-        id: u16,
-        (value, size): (*const u8, usize),
-    ) {
-        let Round { changes, bytes } = &mut *self.waiting.borrow_mut();
-        changes.push((call, entity, Change::Set(id, bytes.len())));
-        if size > 0 {
-            // SAFETY: the caller's promise.
-            bytes.extend_from_slice(unsafe { std::slice::from_raw_parts(value.cast(), size) });
-        }
-    }
-}
 
 /// Runs something whose callbacks queue their changes, and then makes those unless an outer call will.
 #[inline]
@@ -102,19 +28,18 @@ pub(crate) fn queuing<T>(state: &State, world: &mut World, run: impl FnOnce(&mut
 pub(crate) fn drain(state: &State, world: &mut World) {
     let queue = &state.queue;
     for depth in (0..).take_while(|_| queue.is_due()) {
-        let mut round = queue.waiting.replace(queue.spare.take());
-        for (call, entity, change) in round.changes.drain(..) {
-            if depth > MAX_CHAIN {
-                call.fatal("hooks or observers cause an endless chain of changes");
+        queue.next_round(|round| {
+            for (call, entity, change) in round.changes.drain(..) {
+                if depth > MAX_CHAIN {
+                    call.fatal("hooks or observers cause an endless chain of changes");
+                }
+                let mut named = change.target().into_iter().chain([entity]);
+                if named.all(|it| world.is_alive(Entity::from_bits(it))) {
+                    let entity = Entity::from_bits(entity);
+                    call.ok(queue.holding(|| apply(state, world, entity, change, &round.bytes)));
+                }
             }
-            let mut named = change.target().into_iter().chain([entity]);
-            if named.all(|it| world.is_alive(Entity::from_bits(it))) {
-                let entity = Entity::from_bits(entity);
-                call.ok(queue.holding(|| apply(state, world, entity, change, &round.bytes)));
-            }
-        }
-        round.bytes.clear();
-        queue.spare.set(round);
+        });
     }
 }
 
@@ -122,7 +47,7 @@ pub(crate) fn drain(state: &State, world: &mut World) {
 #[inline(never)]
 pub(crate) fn submit(call: Call, state: &State, world: &mut World, entity: u64, change: Change) {
     if state.queue.is_held() {
-        return state.queue.waiting.borrow_mut().changes.push((call, entity, change));
+        return state.queue.push(call, entity, change);
     }
     let entity = call.alive(world, entity);
     change.target().into_iter().for_each(|target| _ = call.alive(world, target));
@@ -180,9 +105,9 @@ fn add_required(
 /// Queues what `ecs_with` asks for, after a script or a tool has added a component.
 pub(crate) fn queue_required(state: &State, world: &World, entity: Entity, component: &Component) {
     for &id in component.requires.borrow().iter() {
-        let is_missing = !state.components.known(id).is_on(world, entity);
-        let change = is_missing.then_some((Call("ecs_with"), entity.to_bits(), Change::Add(id)));
-        state.queue.waiting.borrow_mut().changes.extend(change);
+        if !state.components.known(id).is_on(world, entity) {
+            state.queue.push(Call("ecs_with"), entity.to_bits(), Change::Add(id));
+        }
     }
 }
 
@@ -214,7 +139,7 @@ fn add_alone(
             Err(Error::new(ErrorKind::Invalid, message))
         }
     })?;
-    events::send_stored(state, world, ON_ADD, entity, component);
+    callbacks::send_stored(state, world, ON_ADD, entity, component);
     Ok(())
 }
 
@@ -236,8 +161,8 @@ pub(crate) unsafe fn set(
     let value = world.type_of(stored.entity()).map(|ty| unsafe { Value::copied_from(ty, bytes) });
     add(state, world, entity, component)?;
     let incoming = value.as_ref().map_or(null(), |value| value.as_ref().as_ptr());
-    let current = component.value(state, world, entity).unwrap_or_default();
-    events::send_set(state, world, (entity, component), incoming.cast(), current);
+    let current = component.value(&state.views, world, entity).unwrap_or_default();
+    callbacks::send_set(state, world, (entity, component), incoming.cast(), current);
     let store = |value| {
         state.events.unheard(entity, component, || world.set_value(entity, stored.entity(), value))
     };
@@ -255,7 +180,7 @@ fn remove(state: &State, world: &mut World, entity: Entity, component: &Componen
             world.remove(entity, (by, target))
         }
         Kind::Name => {
-            events::send_stored(state, world, ON_REMOVE, entity, component);
+            callbacks::send_stored(state, world, ON_REMOVE, entity, component);
             world.set_name(entity, "")
         }
     }
@@ -276,7 +201,7 @@ fn link(
     let Some(old) = world.target(entity, by) else { return world.link_raw(entity, by, target) };
     // To C this is one set, and not a removal and an addition.
     let (incoming, mut current) = (target.to_bits(), old.to_bits());
-    events::send_set(
+    callbacks::send_set(
         state,
         world,
         (entity, relation),
@@ -291,13 +216,13 @@ fn rename(state: &State, world: &mut World, entity: Entity, text: Option<CString
     if name.is_heard.get() {
         add(state, world, entity, name)?;
         let incoming = text.as_deref().map_or(null(), CStr::as_ptr);
-        events::send_set(state, world, (entity, name), (&raw const incoming).cast(), null_mut());
+        callbacks::send_set(state, world, (entity, name), (&raw const incoming).cast(), null_mut());
     }
     state.views.rename(world, entity, text)
 }
 
 fn inherit(world: &mut World, entity: Entity, base: Entity) -> Result<()> {
-    if entity == base || crate::entities::inherits(world, base, entity) {
+    if entity == base || inherits(world, base, entity) {
         let message = format!(
             "{} can't inherit from {}: that closes a cycle",
             world.path(entity),
@@ -320,17 +245,13 @@ fn inherit(world: &mut World, entity: Entity, base: Entity) -> Result<()> {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn ecs_defer_begin() {
-    let queue = &enter("ecs_defer_begin").1.queue;
-    queue.defers.set(queue.defers.get() + 1);
-    queue.holds.set(queue.holds.get() + 1);
+    begin("ecs_defer_begin").1.queue.begin_defer();
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_defer_end() {
-    let (call, state, world) = enter("ecs_defer_end");
-    let queue = &state.queue;
-    let unmatched = || call.fatal("there is no ecs_defer_begin to end");
-    queue.defers.set(queue.defers.get().checked_sub(1).unwrap_or_else(unmatched));
-    queue.holds.set(queue.holds.get() - 1);
+pub unsafe extern "C" fn ecs_defer_end() {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_defer_end") };
+    state.queue.end_defer(call);
     drain(state, world);
 }

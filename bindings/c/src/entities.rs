@@ -1,45 +1,49 @@
 //! Entities and their values. A plain component goes straight to the world, and the rest through [`changes`].
 
-use crate::changes::{self, Change};
-use crate::components::{Component, Kind};
+use crate::changes;
 use crate::fatal::{Call, c_str};
+use crate::state::components::{Component, Kind};
+use crate::state::filter::inherits;
+use crate::state::queue::Change;
 use crate::state::{State, enter, try_enter};
 use motes::raw::Pinned;
-use motes::{Entity, World, builtin};
+use motes::{Entity, World};
 use std::ffi::{CStr, c_char, c_void};
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_new() -> u64 {
-    let (_, state, world) = enter("ecs_new");
+pub unsafe extern "C" fn ecs_new() -> u64 {
+    // SAFETY: C is the caller.
+    let (_, state, world) = unsafe { enter("ecs_new") };
     state.spawns.set(state.spawns.get() + 1);
     world.spawn_raw().to_bits()
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_is_alive(entity: u64) -> bool {
-    enter("ecs_is_alive").2.is_alive(Entity::from_bits(entity))
+pub unsafe extern "C" fn ecs_is_alive(entity: u64) -> bool {
+    // SAFETY: C is the caller.
+    let (_, _, world) = unsafe { enter("ecs_is_alive") };
+    world.is_alive(Entity::from_bits(entity))
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_kill(entity: u64) {
-    let (call, state, world) = enter("ecs_kill");
+pub unsafe extern "C" fn ecs_kill(entity: u64) {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_kill") };
     changes::submit(call, state, world, entity, Change::Kill);
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_is_a(entity: u64, target: u64) {
-    let (call, state, world) = enter("ecs_is_a");
+pub unsafe extern "C" fn ecs_is_a(entity: u64, target: u64) {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_is_a") };
     changes::submit(call, state, world, entity, Change::Inherit(target));
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_is(entity: u64, target: u64) -> bool {
-    let (_, _, world) = enter("ecs_is");
+pub unsafe extern "C" fn ecs_is(entity: u64, target: u64) -> bool {
+    // SAFETY: C is the caller.
+    let (_, _, world) = unsafe { enter("ecs_is") };
     entity == target || inherits(world, Entity::from_bits(entity), Entity::from_bits(target))
-}
-
-pub(crate) fn inherits(world: &World, entity: Entity, base: Entity) -> bool {
-    world.ancestors(entity, builtin::IS_A).any(|it| it == base)
 }
 
 /// The component, if a change to it can be made at once and concerns nobody else.
@@ -49,8 +53,9 @@ fn plain(state: &State, component: &Component) -> Option<Pinned> {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_add_cid(entity: u64, id: u16) {
-    let (call, state, world) = enter("ecs_add_cid");
+pub unsafe extern "C" fn ecs_add_cid(entity: u64, id: u16) {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_add_cid") };
     let component = state.components.get(call, id);
     let Some(stored) = plain(state, component) else {
         return match component.kind {
@@ -63,8 +68,9 @@ pub extern "C" fn ecs_add_cid(entity: u64, id: u16) {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_remove_cid(entity: u64, id: u16) {
-    let (call, state, world) = enter("ecs_remove_cid");
+pub unsafe extern "C" fn ecs_remove_cid(entity: u64, id: u16) {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_remove_cid") };
     let component = state.components.get(call, id);
     match (plain(state, component), component.kind) {
         (Some(stored), _) => call.ok(world.remove_raw(Entity::from_bits(entity), stored)),
@@ -75,7 +81,8 @@ pub extern "C" fn ecs_remove_cid(entity: u64, id: u16) {
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ecs_set_cid(entity: u64, id: u16, data: *const c_void) {
-    let (call, state, world) = enter("ecs_set_cid");
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_set_cid") };
     let component = state.components.get(call, id);
     // SAFETY: `data` is null or a value of the component, as the header asks.
     unsafe {
@@ -130,38 +137,49 @@ fn refuse_source(call: Call, component: &Component) -> ! {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_has_cid(entity: u64, id: u16) -> bool {
-    let (call, state, world) = enter("ecs_has_cid");
+pub unsafe extern "C" fn ecs_has_cid(entity: u64, id: u16) -> bool {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_has_cid") };
     state.components.get(call, id).is_on(world, call.alive(world, entity))
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_get_cid(entity: u64, id: u16) -> *mut c_void {
-    get::<true>("ecs_get_cid", entity, id)
+pub unsafe extern "C" fn ecs_get_cid(entity: u64, id: u16) -> *mut c_void {
+    // SAFETY: C is the caller.
+    unsafe { get::<true>("ecs_get_cid", entity, id) }
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_try_get_cid(entity: u64, id: u16) -> *mut c_void {
-    get::<false>("ecs_try_get_cid", entity, id)
+pub unsafe extern "C" fn ecs_try_get_cid(entity: u64, id: u16) -> *mut c_void {
+    // SAFETY: C is the caller.
+    unsafe { get::<false>("ecs_try_get_cid", entity, id) }
 }
 
+/// # Safety
+/// As for [`enter`].
 #[inline(always)]
-fn get<const IS_REQUIRED: bool>(name: &'static str, entity: u64, id: u16) -> *mut c_void {
+unsafe fn get<const IS_REQUIRED: bool>(name: &'static str, entity: u64, id: u16) -> *mut c_void {
     let quickly = |(state, world): (&State, &mut World)| {
         world.get_raw_quickly(Entity::from_bits(entity), state.components.stored(id)?)
     };
-    match try_enter().and_then(quickly) {
-        Some(value) => value.cast(),
-        None => get_slowly(entity, id, name, IS_REQUIRED),
+    // SAFETY: the caller's promise. The first use of the world ends before the second begins.
+    unsafe {
+        match try_enter().and_then(quickly) {
+            Some(value) => value.cast(),
+            None => get_slowly(entity, id, name, IS_REQUIRED),
+        }
     }
 }
 
+/// # Safety
+/// As for [`enter`].
 #[cold]
 #[inline(never)]
-fn get_slowly(handle: u64, id: u16, name: &'static str, is_required: bool) -> *mut c_void {
-    let (call, state, world) = enter(name);
+unsafe fn get_slowly(handle: u64, id: u16, name: &'static str, is_required: bool) -> *mut c_void {
+    // SAFETY: the caller's promise.
+    let (call, state, world) = unsafe { enter(name) };
     let (component, entity) = (state.components.get(call, id), call.alive(world, handle));
-    match component.value(state, world, entity) {
+    match component.value(&state.views, world, entity) {
         None if is_required => {
             call.fatal(format_args!("{} has no {}", world.path(entity), component.name))
         }

@@ -1,68 +1,16 @@
-//! Calling C's hooks and observers, whoever caused the event.
+//! Passing the world's events on to C, whoever caused them.
 //!
 //! C expects a value of zeroes to be added, and then to see each set before it is stored. [`changes`] does just
 //! that. Scripts, tools and loads store a first value before any event, so the steps are played through for C
 //! afterwards.
 
+use crate::callbacks::{self, send, send_set, send_stored};
 use crate::changes;
-use crate::components::{Component, Kind, NAME};
-use crate::state::{State, counting, state};
+use crate::state::components::{ABSTRACT, Component, Kind, NAME};
+use crate::state::events::{ON_ADD, ON_REMOVE, Stage};
+use crate::state::queue::counting;
+use crate::state::{State, state};
 use motes::{Entity, Event, On, Result, World, builtin};
-use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
-use std::ffi::c_void;
-
-pub(crate) const ON_ADD: u16 = 0;
-pub(crate) const ON_REMOVE: u16 = 1;
-pub(crate) const ON_SET: u16 = 2;
-
-/// How far a change from outside C has come.
-#[derive(Clone, Copy, PartialEq)]
-enum Stage {
-    /// C is told when it is known whether a set follows.
-    Added,
-    /// C has been told of the set that is being stored.
-    Replaced,
-}
-
-#[derive(Default)]
-pub(crate) struct Events {
-    /// How many events are being sent, each in the middle of a change.
-    hooks: Cell<u32>,
-    /// The entity and component whose events the caller sends itself.
-    unheard: Cell<(Entity, u16)>,
-    stages: RefCell<HashMap<(Entity, u16), Stage>>,
-    /// A tag for the entities that have a name, so that observers hear when those die. Null until one asks.
-    named: Cell<Entity>,
-}
-
-impl Events {
-    /// Whether the world is in the middle of an operation.
-    pub(crate) fn is_in_hook(&self) -> bool {
-        self.hooks.get() > 0
-    }
-
-    /// Changes definitions or resources, which C may do even in a hook.
-    pub(crate) fn defining<T>(&self, world: &mut World, define: impl FnOnce(&mut World) -> T) -> T {
-        if self.is_in_hook() { world.inside_operation(define) } else { define(world) }
-    }
-
-    pub(crate) fn unheard<T>(
-        &self,
-        entity: Entity,
-        component: &Component,
-        change: impl FnOnce() -> T,
-    ) -> T {
-        let outer = self.unheard.replace((entity, component.id));
-        let result = change();
-        self.unheard.set(outer);
-        result
-    }
-
-    pub(crate) fn mark_named(&self, world: &mut World, entity: Entity) -> Result<()> {
-        if self.named.get().is_null() { Ok(()) } else { world.add(entity, self.named.get()) }
-    }
-}
 
 /// Runs C's part of one of the world's hooks. What C queues is made before the outermost operation returns.
 pub(crate) fn in_hook(event: &mut Event<'_>, run: impl FnOnce(&State, &mut World)) {
@@ -112,7 +60,7 @@ fn on_event(event: &mut Event<'_>, id: u16) {
     let is_foreign = events.unheard.get() != (entity, id);
     let is_restore = event.is_restore();
     // Systems and types have parents, names and switches too.
-    let is_internal = entity.is_local() && id <= crate::components::ABSTRACT;
+    let is_internal = entity.is_local() && id <= ABSTRACT;
     match (component.kind, target) {
         _ if is_internal => {}
         (Kind::Relation(by), Some(target)) => in_hook(event, |state, world| {
@@ -121,7 +69,7 @@ fn on_event(event: &mut Event<'_>, id: u16) {
             }
             if world.sources(target, by).nth(1).is_none() {
                 let event = if kind == On::Add { ON_ADD } else { ON_REMOVE };
-                state.observers.notify(state, world, (event, id + 1), target, std::ptr::null());
+                callbacks::notify(state, world, (event, id + 1), target, std::ptr::null());
             }
         }),
         _ if !is_foreign => {}
@@ -148,7 +96,7 @@ fn on_event(event: &mut Event<'_>, id: u16) {
                 (On::Set, None) => after_set(state, world, entity, component),
                 (_, Some(incoming)) => {
                     finish_add(state, world, entity, component);
-                    let current = component.value(state, world, entity).unwrap_or_default();
+                    let current = component.value(&state.views, world, entity).unwrap_or_default();
                     send_set(state, world, (entity, component), incoming, current);
                     events.stages.borrow_mut().insert((entity, id), Stage::Replaced);
                 }
@@ -202,7 +150,9 @@ fn after_set(state: &State, world: &mut World, entity: Entity, component: &Compo
     let stage = state.events.stages.borrow_mut().remove(&(entity, component.id));
     let stored = component.stored().filter(|_| stage != Some(Stage::Replaced));
     let value = stored.and_then(|stored| world.get_value(entity, stored.entity())?.to_value().ok());
-    let Some((value, cell)) = value.zip(component.value(state, world, entity)) else { return };
+    let Some((value, cell)) = value.zip(component.value(&state.views, world, entity)) else {
+        return;
+    };
     let (incoming, size) = (value.as_ref().as_ptr(), component.zeroes.len());
     if stage == Some(Stage::Added) {
         // SAFETY: the cell holds a value of the component, and zeroes are one.
@@ -210,61 +160,10 @@ fn after_set(state: &State, world: &mut World, entity: Entity, component: &Compo
         send(state, world, ON_ADD, (entity, component), cell);
     }
     // C's changes are queued, but not those to definitions. If the entity is one, a hook may move its row.
-    let Some(cell) = component.value(state, world, entity) else { return };
+    let Some(cell) = component.value(&state.views, world, entity) else { return };
     send_set(state, world, (entity, component), incoming.cast(), cell);
-    if let Some(cell) = component.value(state, world, entity) {
+    if let Some(cell) = component.value(&state.views, world, entity) {
         // SAFETY: both hold a value of the component, and the copy is not in the world.
         unsafe { cell.cast::<u8>().copy_from_nonoverlapping(incoming, size) };
     }
-}
-
-/// Sends `EcsOnAdd` or `EcsOnRemove` with the entity's value, if it has one. The queue must be held.
-pub(crate) fn send_stored(
-    state: &State,
-    world: &mut World,
-    event: u16,
-    entity: Entity,
-    component: &Component,
-) {
-    if component.is_heard.get()
-        && let Some(value) = component.value(state, world, entity)
-    {
-        send(state, world, event, (entity, component), value);
-    }
-}
-
-fn send(
-    state: &State,
-    world: &mut World,
-    event: u16,
-    (entity, component): (Entity, &Component),
-    value: *mut c_void,
-) {
-    counting(&state.events.hooks, || {
-        if let Some(hook) =
-            if event == ON_ADD { component.hooks.on_add } else { component.hooks.on_remove }
-        {
-            // SAFETY: the hook is the game's, for values of this component.
-            state.lend(world, || unsafe { hook(entity.to_bits(), component.id, value) });
-        }
-        state.observers.notify(state, world, (event, component.id), entity, value);
-    });
-}
-
-/// Sends `EcsOnSet`. The queue must be held.
-pub(crate) fn send_set(
-    state: &State,
-    world: &mut World,
-    (entity, component): (Entity, &Component),
-    incoming: *const c_void,
-    current: *mut c_void,
-) {
-    counting(&state.events.hooks, || {
-        if let Some(hook) = component.hooks.on_set {
-            // SAFETY: the hook is the game's, for values of this component.
-            state
-                .lend(world, || unsafe { hook(entity.to_bits(), component.id, incoming, current) });
-        }
-        state.observers.notify(state, world, (ON_SET, component.id), entity, incoming);
-    });
 }

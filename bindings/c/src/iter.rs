@@ -1,42 +1,14 @@
 //! Handing a query's results to C, batch by batch.
 
-use crate::components::Kind;
 use crate::fatal::Call;
-use crate::queries::{self, MAX_TERMS, Query};
-use crate::state::{State, enter};
+use crate::state::batch::{Cursor, Iter, MAX_TERMS, ROOM, WORD};
+use crate::state::components::Kind;
+use crate::state::queries::Query;
+use crate::state::{State, begin, enter};
 use motes::{Entity, World};
-use std::cell::UnsafeCell;
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
-
-/// The bytes in an iterator for the arrays that the world does not have: entities that may move, inherited
-/// values, names and targets. A batch that needs some is as long as they allow.
-const ROOM: usize = 1024;
-const WORD: usize = size_of::<u64>();
-
-#[repr(C)]
-pub struct Iter {
-    count: u32,
-    entities: *const Entity,
-    delta_time: f32,
-    cursor: Cursor,
-}
-
-#[repr(C)]
-struct Cursor {
-    /// 0 in a system.
-    query: u32,
-    /// Of the batches that have ids, from 1. The entities without any come first.
-    batch: u32,
-    row: u32,
-    /// How many of those there were at the start, since `ecs_new` adds to them.
-    bare: u32,
-    fields: u16,
-    shared: u16,
-    field: [*mut c_void; MAX_TERMS],
-    room: UnsafeCell<MaybeUninit<[u64; ROOM / WORD]>>,
-}
 
 /// The part of an iterator's room that is not yet given out.
 struct Room(*mut u8);
@@ -63,7 +35,7 @@ impl Iter {
         if query.is_orphaned(world) {
             return;
         }
-        call.ok(query.refresh(state, world, true));
+        call.ok(query.refresh(state.spawns.get(), world, true));
         let results = query.results.borrow();
         let bare =
             results.batch(world, 0).filter(|batch| batch.is_bare && !batch.entities[0].is_local());
@@ -81,7 +53,7 @@ impl Iter {
         if query.is_orphaned(world) {
             return false;
         }
-        call.ok(query.refresh(state, world, false));
+        call.ok(query.refresh(state.spawns.get(), world, false));
         let Some((rows, is_stable)) = self.next_rows(state, world, query) else { return false };
         // SAFETY: the entities are in a table or in the query's results, and `fill` changes neither.
         self.fill(state, world, query, unsafe { &*rows }, is_stable);
@@ -100,7 +72,7 @@ impl Iter {
             results.batch(world, 0).is_some_and(|it| it.is_bare && !it.entities[0].is_local());
         let passes = |&entity: &Entity| {
             Some(entity) != query.base
-                && query.row_tests.iter().all(|it| it.holds(state, world, entity))
+                && query.row_tests.iter().all(|it| it.holds(&state.components, world, entity))
         };
         loop {
             if let Some(at) = (cursor.batch as usize + usize::from(has_bare)).checked_sub(1) {
@@ -184,7 +156,7 @@ impl Iter {
                 let (shared, component) = (cursor.field[at], state.components.known(term.id));
                 let mut value = |entity| match term.kind {
                     Kind::Stored(_) => shared,
-                    _ => component.value(state, world, entity).expect("each row has one"),
+                    _ => component.value(&state.views, world, entity).expect("each row has one"),
                 };
                 if count == 1 {
                     cursor.field[at] = value(rows[0]);
@@ -205,28 +177,30 @@ impl Iter {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_query_iter(id: u16) -> Iter {
-    let (call, state, world) = enter("ecs_query_iter");
+pub unsafe extern "C" fn ecs_query_iter(id: u16) -> Iter {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_query_iter") };
     let mut iter = Iter::lone(world);
-    iter.start(call, state, world, &queries::find(call, state, id.into()));
+    iter.start(call, state, world, &state.queries.find(call, id.into()));
     iter.cursor.query = id.into();
     iter
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ecs_iter_next(iter: *mut Iter) -> bool {
-    let (call, state, world) = enter("ecs_iter_next");
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_iter_next") };
     // SAFETY: it is null or an iterator, as the header asks.
     let iter = call.required("the iterator", unsafe { iter.as_mut() });
     if iter.cursor.query == 0 {
         call.fatal("the iterator is not from ecs_query_iter; a system gets one batch in each call");
     }
-    iter.advance(call, state, world, &queries::find(call, state, iter.cursor.query))
+    iter.advance(call, state, world, &state.queries.find(call, iter.cursor.query))
 }
 
 #[inline]
 fn cursor_with<'a>(name: &'static str, iter: Option<&'a Iter>, field: u16) -> &'a Cursor {
-    let (call, ..) = enter(name);
+    let (call, _) = begin(name);
     let cursor = &call.required("the iterator", iter).cursor;
     if field >= cursor.fields {
         call.fatal(format_args!("there is no field {field}; the batch has {}", cursor.fields));

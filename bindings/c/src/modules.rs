@@ -1,11 +1,10 @@
 //! Modules.
 
-use crate::fatal::{CText, Call};
-use crate::state::{Numbered, State, enter};
+use crate::fatal::CText;
+use crate::state::{State, begin, enter};
 use crate::systems::switch;
 use crate::types;
 use motes::{Entity, World};
-use std::cell::Cell;
 use std::ffi::c_void;
 
 #[repr(C)]
@@ -18,23 +17,6 @@ pub struct ModuleDesc {
     disabled: bool,
 }
 
-#[derive(Default)]
-pub(crate) struct Modules {
-    all: Numbered<Entity>,
-    importing: Cell<Entity>,
-}
-
-impl Modules {
-    /// The module whose import is running, or the null entity.
-    pub(crate) fn importing(&self) -> Entity {
-        self.importing.get()
-    }
-
-    fn find(&self, call: Call, id: u16) -> Entity {
-        *self.all.get(id).unwrap_or_else(|| call.fatal(format_args!("module {id} is not imported")))
-    }
-}
-
 /// # Safety
 /// `id` is null, or a variable.
 unsafe fn imported(state: &State, id: *const u16) -> Option<u16> {
@@ -44,7 +26,8 @@ unsafe fn imported(state: &State, id: *const u16) -> Option<u16> {
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ecs_module_init(desc: Option<&ModuleDesc>) -> u16 {
-    let (call, state, world) = enter("ecs_module_init");
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_module_init") };
     let &ModuleDesc { ref name, id: variable, import, desc, disabled, .. } =
         call.required("the descriptor", desc);
     let (modules, import) = (&state.modules, call.required("the import callback", import));
@@ -77,23 +60,26 @@ pub unsafe extern "C" fn ecs_module_init(desc: Option<&ModuleDesc>) -> u16 {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ecs_module_find(id: *const u16) -> u16 {
     // SAFETY: the header's terms.
-    unsafe { imported(enter("ecs_module_find").1, id) }.unwrap_or(0)
+    unsafe { imported(begin("ecs_module_find").1, id) }.unwrap_or(0)
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_module_enable(id: u16) {
-    let (call, state, world) = enter("ecs_module_enable");
+pub unsafe extern "C" fn ecs_module_enable(id: u16) {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_module_enable") };
     switch((call, state, world), state.modules.find(call, id), true);
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_module_disable(id: u16) {
-    let (call, state, world) = enter("ecs_module_disable");
+pub unsafe extern "C" fn ecs_module_disable(id: u16) {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_module_disable") };
     switch((call, state, world), state.modules.find(call, id), false);
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_module_is_enabled(id: u16) -> bool {
-    let (call, state, world) = enter("ecs_module_is_enabled");
+pub unsafe extern "C" fn ecs_module_is_enabled(id: u16) -> bool {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_module_is_enabled") };
     world.is_enabled(state.modules.find(call, id))
 }

@@ -3,14 +3,11 @@
 use crate::changes::queuing;
 use crate::events::in_hook;
 use crate::fatal::{CText, Call};
-use crate::state::{Numbered, State, enter, state};
+use crate::state::resources::{Hook, Resource};
+use crate::state::{State, enter, state};
 use crate::types::{self, StructDesc};
-use motes::raw::Pinned;
 use motes::{Entity, Event, On, Value, World, builtin};
-use std::cell::Cell;
 use std::ffi::c_void;
-
-type Hook = Option<unsafe extern "C" fn(*const c_void)>;
 
 #[repr(C)]
 pub struct ResourceDesc<'a> {
@@ -20,19 +17,6 @@ pub struct ResourceDesc<'a> {
     on_remove: Hook,
     struct_desc: Option<&'a StructDesc>,
 }
-
-struct Resource {
-    stored: Pinned,
-    on_set: Hook,
-    on_remove: Hook,
-    /// C is making the change, and has called the hook itself.
-    is_unheard: Cell<bool>,
-    /// Its `on_remove` is running.
-    is_leaving: Cell<bool>,
-}
-
-#[derive(Default)]
-pub(crate) struct Resources(Numbered<Resource>);
 
 impl Resource {
     fn value(&self, world: &mut World) -> Option<*mut c_void> {
@@ -76,7 +60,7 @@ impl Resource {
 
 /// Runs the hooks for what a script, a tool or a load does.
 fn on_event(event: &mut Event<'_>, id: u16) {
-    let (kind, resource) = (event.kind(), state().resources.0.get(id));
+    let (kind, resource) = (event.kind(), state().resources.get(id));
     let Some(resource) = resource.filter(|it| !it.is_unheard.get() && !event.is_replacement())
     else {
         return;
@@ -89,11 +73,11 @@ fn on_event(event: &mut Event<'_>, id: u16) {
 }
 
 pub(crate) fn remove_all(call: Call, state: &State, world: &mut World) {
-    state.resources.0.iter().rev().for_each(|resource| resource.remove(call, state, world));
+    state.resources.iter().rev().for_each(|resource| resource.remove(call, state, world));
 }
 
 fn register(call: Call, state: &State, world: &mut World, desc: &ResourceDesc<'_>) -> u16 {
-    let id = call.next_id("resources", state.resources.0.len());
+    let id = call.next_id("resources", state.resources.len());
     state.events.defining(world, |world| {
         let name = types::name_or(&desc.name, "Resource", id);
         let entity = call.ok(types::spawn(world, Entity::NULL, &name));
@@ -107,7 +91,7 @@ fn register(call: Call, state: &State, world: &mut World, desc: &ResourceDesc<'_
             call.ok(world.hook_raw(entity, move |event| on_event(event, id)));
         }
         let (is_unheard, is_leaving) = Default::default();
-        state.resources.0.push(Resource { stored, on_set, on_remove, is_unheard, is_leaving });
+        state.resources.push(Resource { stored, on_set, on_remove, is_unheard, is_leaving });
     });
     id
 }
@@ -115,14 +99,14 @@ fn register(call: Call, state: &State, world: &mut World, desc: &ResourceDesc<'_
 fn find(call: Call, state: &State, id: u16) -> &Resource {
     state
         .resources
-        .0
         .get(id)
         .unwrap_or_else(|| call.fatal(format_args!("resource {id} is not registered")))
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_resource_init(desc: Option<&ResourceDesc<'_>>) -> u16 {
-    let (call, state, world) = enter("ecs_resource_init");
+pub unsafe extern "C" fn ecs_resource_init(desc: Option<&ResourceDesc<'_>>) -> u16 {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_resource_init") };
     register(call, state, world, call.required("the descriptor", desc))
 }
 
@@ -131,7 +115,8 @@ pub unsafe extern "C" fn ecs_resource_register(
     id: *mut u16,
     desc: Option<&ResourceDesc<'_>>,
 ) -> u16 {
-    let (call, state, world) = enter("ecs_resource_register");
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_resource_register") };
     let desc = call.required("the descriptor", desc);
     // SAFETY: the variable lasts until the world ends, as the header asks.
     let id = unsafe { state.fill_once(call, id, || register(call, state, world, desc)) };
@@ -141,7 +126,8 @@ pub unsafe extern "C" fn ecs_resource_register(
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ecs_set_resource_rid(id: u16, data: *const c_void) {
-    let (call, state, world) = enter("ecs_set_resource_rid");
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_set_resource_rid") };
     let resource = find(call, state, id);
     let copy = |ty| {
         call.required("the value", (!data.is_null()).then_some(()));
@@ -160,8 +146,9 @@ pub unsafe extern "C" fn ecs_set_resource_rid(id: u16, data: *const c_void) {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_resource_rid(id: u16) -> *mut c_void {
-    let (call, state, world) = enter("ecs_resource_rid");
+pub unsafe extern "C" fn ecs_resource_rid(id: u16) -> *mut c_void {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_resource_rid") };
     let resource = find(call, state, id);
     resource.value(world).unwrap_or_else(|| {
         call.fatal(format_args!(
@@ -172,20 +159,23 @@ pub extern "C" fn ecs_resource_rid(id: u16) -> *mut c_void {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_try_resource_rid(id: u16) -> *mut c_void {
-    let (call, state, world) = enter("ecs_try_resource_rid");
+pub unsafe extern "C" fn ecs_try_resource_rid(id: u16) -> *mut c_void {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_try_resource_rid") };
     find(call, state, id).value(world).unwrap_or_default()
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_has_resource_rid(id: u16) -> bool {
-    let (call, state, world) = enter("ecs_has_resource_rid");
+pub unsafe extern "C" fn ecs_has_resource_rid(id: u16) -> bool {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_has_resource_rid") };
     let entity = find(call, state, id).stored.entity();
     world.owns(entity, entity)
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_remove_resource_rid(id: u16) {
-    let (call, state, world) = enter("ecs_remove_resource_rid");
+pub unsafe extern "C" fn ecs_remove_resource_rid(id: u16) {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_remove_resource_rid") };
     find(call, state, id).remove(call, state, world);
 }

@@ -2,12 +2,14 @@
 
 use crate::changes::queuing;
 use crate::fatal::{CText, Call};
-use crate::iter::Iter;
-use crate::queries::{Filter, Query, QueryDesc};
-use crate::state::{Numbered, State, enter, state};
+use crate::queries::{self, QueryDesc};
+use crate::state::batch::Iter;
+use crate::state::queries::Query;
+use crate::state::systems::{Callback, System, Systems};
+use crate::state::{State, enter, state};
 use crate::types;
 use motes::{Entity, Result, World, builtin};
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 const START_PHASES: [&str; 3] = ["siecs.PreStart", "siecs.Start", "siecs.PostStart"];
@@ -24,8 +26,6 @@ const FRAME_PHASES: [Entity; 8] = [
 /// `EcsPreRender`. A paused game goes on drawing.
 const FIRST_DRAWING_PHASE: usize = 8;
 
-type Callback = unsafe extern "C" fn(*mut Iter);
-
 #[repr(C)]
 pub struct SystemDesc {
     name: CText,
@@ -34,25 +34,6 @@ pub struct SystemDesc {
     phase: u32,
     after: [u16; 4],
     disabled: bool,
-}
-
-struct System {
-    entity: Entity,
-    phase: usize,
-    query: Option<Query>,
-    callback: Callback,
-    is_running: Cell<bool>,
-}
-
-#[derive(Default)]
-pub(crate) struct Systems {
-    all: Numbered<System>,
-    phases: RefCell<Vec<Entity>>,
-    /// Each system that is to run after one which is not made yet, with that one.
-    awaiting: RefCell<Vec<(u16, u16)>>,
-    /// A start phase is being run on purpose. Frames skip them.
-    is_starting: Cell<bool>,
-    last_frame: Cell<Option<Instant>>,
 }
 
 impl Systems {
@@ -141,13 +122,14 @@ impl System {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_system_init(desc: Option<&SystemDesc>) -> u16 {
-    let (call, state, world) = enter("ecs_system_init");
+pub unsafe extern "C" fn ecs_system_init(desc: Option<&SystemDesc>) -> u16 {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_system_init") };
     let (systems, desc) = (&state.systems, call.required("the descriptor", desc));
     let callback = call.required("the callback", desc.callback);
     let (id, phase_entity) =
         (call.next_id("systems", systems.all.len()), systems.phase(call, desc.phase));
-    let (filter, phase) = (Filter::new(call, state, world, &desc.query), desc.phase as usize);
+    let (filter, phase) = (queries::filter(call, state, world, &desc.query), desc.phase as usize);
     let name = types::name_or(&desc.name, "System", id);
     let path = types::free_path(world, state.modules.importing(), &name);
 
@@ -177,8 +159,9 @@ pub extern "C" fn ecs_system_init(desc: Option<&SystemDesc>) -> u16 {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_progress() -> bool {
-    let (call, state, world) = enter("ecs_progress");
+pub unsafe extern "C" fn ecs_progress() -> bool {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_progress") };
     state.refuse_in_callback(call);
     let (systems, now) = (&state.systems, Instant::now());
     let last = systems.last_frame.replace(Some(now));
@@ -194,8 +177,9 @@ pub extern "C" fn ecs_progress() -> bool {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_run_phase(phase: u32) {
-    let (call, state, world) = enter("ecs_run_phase");
+pub unsafe extern "C" fn ecs_run_phase(phase: u32) {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_run_phase") };
     if state.events.is_in_hook() {
         call.fatal("it can't be called while a change is being made, from a hook or an observer");
     }
@@ -203,8 +187,9 @@ pub extern "C" fn ecs_run_phase(phase: u32) {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_run_system(id: u16) {
-    let (call, state, world) = enter("ecs_run_system");
+pub unsafe extern "C" fn ecs_run_system(id: u16) {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_run_system") };
     let system = state.systems.find(call, id);
     if !world.is_running(system.entity) {
     } else if state.queue.is_held() {
@@ -226,13 +211,15 @@ pub(crate) fn switch(
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_system_enable(id: u16) {
-    let (call, state, world) = enter("ecs_system_enable");
+pub unsafe extern "C" fn ecs_system_enable(id: u16) {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_system_enable") };
     switch((call, state, world), state.systems.find(call, id).entity, true);
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_system_disable(id: u16) {
-    let (call, state, world) = enter("ecs_system_disable");
+pub unsafe extern "C" fn ecs_system_disable(id: u16) {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_system_disable") };
     switch((call, state, world), state.systems.find(call, id).entity, false);
 }

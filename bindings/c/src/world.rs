@@ -33,7 +33,8 @@ fn init(call: Call, features: &Features) {
     // A panic goes on to abort where it reaches an `extern "C"` function.
     std::panic::set_hook(Box::new(|panic| Call("internal error").say(panic)));
     State::open(World::new());
-    let (call, state, world) = enter(call.0);
+    // SAFETY: the world is new, so nothing else refers to it.
+    let (call, state, world) = unsafe { enter(call.0) };
     call.ok(components::register_builtins(state, world));
     call.ok(state.systems.add_phases(world));
     if features.target_fps != 0 {
@@ -45,8 +46,9 @@ fn init(call: Call, features: &Features) {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_fini() {
-    let (call, state, world) = enter("ecs_fini");
+pub unsafe extern "C" fn ecs_fini() {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("ecs_fini") };
     state.refuse_in_callback(call);
     state.observers.silence();
     state.queue.hold_for_good();
@@ -57,6 +59,8 @@ pub extern "C" fn ecs_fini() {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn ecs_quit() {
-    enter("ecs_quit").2.quit();
+pub unsafe extern "C" fn ecs_quit() {
+    // SAFETY: C is the caller.
+    let (_, _, world) = unsafe { enter("ecs_quit") };
+    world.quit();
 }

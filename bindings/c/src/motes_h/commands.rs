@@ -154,8 +154,9 @@ fn describe(call: Call, desc: &CommandDesc) -> Result<(String, Function)> {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn motes_command_init(desc: Option<&CommandDesc>) -> bool {
-    let (call, state, world) = enter("motes_command_init");
+pub unsafe extern "C" fn motes_command_init(desc: Option<&CommandDesc>) -> bool {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("motes_command_init") };
     let described = describe(call, call.required("the descriptor", desc));
     between_frames(call, state, || {
         described.and_then(|(path, function)| world.add_command(&path, function))

@@ -4,31 +4,10 @@ mod commands;
 mod saves;
 mod shell;
 
-use crate::fatal::{CText, Call, c_string};
-use crate::state::{State, enter};
+use crate::fatal::{CText, Call};
+use crate::state::{State, begin, enter};
 use motes::{Error, ErrorKind, LoadScript, Result};
-use std::cell::RefCell;
-use std::ffi::{CString, c_char};
-
-/// What C has been given pointers to.
-#[derive(Default)]
-pub(crate) struct Replies {
-    error: Reply,
-    line: Reply,
-    resource_name: Reply,
-    content_type: Reply,
-    resource: RefCell<Vec<u8>>,
-}
-
-#[derive(Default)]
-struct Reply(RefCell<CString>);
-
-impl Reply {
-    fn give(&self, text: &str) -> *const c_char {
-        self.0.replace(c_string(text));
-        self.0.borrow().as_ptr()
-    }
-}
+use std::ffi::c_char;
 
 /// Runs a call, and keeps its error for `motes_error`.
 fn attempt<T>(state: &State, run: impl FnOnce() -> Result<T>) -> Option<T> {
@@ -54,19 +33,21 @@ fn utf8(call: Call, what: &str, text: &CText) -> Result<String> {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn motes_error() -> *const c_char {
-    enter("motes_error").1.replies.error.0.borrow().as_ptr()
+    begin("motes_error").1.replies.error.text()
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn motes_load_script(path: CText) -> bool {
-    let (call, state, world) = enter("motes_load_script");
+pub unsafe extern "C" fn motes_load_script(path: CText) -> bool {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("motes_load_script") };
     let path = utf8(call, "the path", &path);
     between_frames(call, state, || world.load_script(path?)).is_some()
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn motes_lookup(path: CText) -> u64 {
-    let (call, state, world) = enter("motes_lookup");
+pub unsafe extern "C" fn motes_lookup(path: CText) -> u64 {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("motes_lookup") };
     let path = utf8(call, "the path", &path);
     let find = |path: String| {
         world.lookup(&path).ok_or_else(|| invalid(format!("no entity has the path `{path}`")))

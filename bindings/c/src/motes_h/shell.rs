@@ -10,22 +10,25 @@ use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 
 #[unsafe(no_mangle)]
-pub extern "C" fn motes_serve(port: u16) -> u16 {
-    let (call, state, world) = enter("motes_serve");
+pub unsafe extern "C" fn motes_serve(port: u16) -> u16 {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("motes_serve") };
     between_frames(call, state, || world.serve(Remote::default().port(port)))
         .map_or(0, |it| it.port())
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn motes_open_session() -> u64 {
-    let (call, state, world) = enter("motes_open_session");
+pub unsafe extern "C" fn motes_open_session() -> u64 {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("motes_open_session") };
     between_frames(call, state, || world.open_session(&SessionOptions::default()))
         .map_or(0, Entity::to_bits)
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn motes_run_line(session: u64, line: CText) -> *const c_char {
-    let (call, state, world) = enter("motes_run_line");
+pub unsafe extern "C" fn motes_run_line(session: u64, line: CText) -> *const c_char {
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("motes_run_line") };
     let line = utf8(call, "the line", &line);
     let results = between_frames(call, state, || {
         let reply = world.run_line(Entity::from_bits(session), &line?);
@@ -46,7 +49,8 @@ pub unsafe extern "C" fn motes_create_resource(
     bytes: *const c_void,
     size: usize,
 ) -> *const c_char {
-    let (call, state, world) = enter("motes_create_resource");
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("motes_create_resource") };
     call.required("the address of the bytes", (size == 0 || !bytes.is_null()).then_some(()));
     let content_type = utf8(call, "the content type", &content_type);
     let bytes = match size {
@@ -60,13 +64,14 @@ pub unsafe extern "C" fn motes_create_resource(
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn motes_read_resource(
+pub unsafe extern "C" fn motes_read_resource(
     session: u64,
     name: CText,
     size: Option<&mut MaybeUninit<usize>>,
     content_type: Option<&mut MaybeUninit<*const c_char>>,
 ) -> *const c_void {
-    let (call, state, world) = enter("motes_read_resource");
+    // SAFETY: C is the caller.
+    let (call, state, world) = unsafe { enter("motes_read_resource") };
     let name = utf8(call, "the name", &name);
     let read = attempt(state, || world.read_resource(Entity::from_bits(session), &name?));
     let Some((resource, bytes)) = read else { return std::ptr::null() };

@@ -153,4 +153,3 @@ static void sets_again(ecs_entity_t entity, ecs_component_t id, const void *inco
     ecs_set_cid(entity, id, incoming);
 }
 FATAL(endless_chain, "ecs_set_cid", "endless") { ecs_set_cid(ecs_new(), ecs_component({.on_set = sets_again}), NULL); }
-FATAL(too_many_events, "ecs_event", "at most 65535 events") { for (;;) ecs_event(); }

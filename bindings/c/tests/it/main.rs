@@ -68,6 +68,15 @@ fn the_shared_library_passes() {
     run_all_cases(&SHARED, "shared");
 }
 
+mod limits {
+    use super::{Command, SHARED, succeed};
+
+    #[test]
+    fn each_kind_of_id_runs_out_with_a_message() {
+        succeed(Command::new(&*SHARED).arg("limits"));
+    }
+}
+
 #[test]
 fn the_server_answers_and_a_busy_port_is_a_warning() {
     let output = succeed(Command::new(&*SHARED).arg("server").current_dir(scratch("server")));

@@ -1,21 +1,31 @@
 //! The one world, with the lists that turn C's ids into its entities.
 
-use crate::changes::Queue;
-use crate::components::Components;
-use crate::events::Events;
+pub(crate) mod batch;
+pub(crate) mod components;
+pub(crate) mod events;
+pub(crate) mod filter;
+pub(crate) mod observers;
+pub(crate) mod queries;
+pub(crate) mod queue;
+mod replies;
+pub(crate) mod resources;
+pub(crate) mod systems;
+
 use crate::fatal::Call;
-use crate::modules::Modules;
-use crate::motes_h::Replies;
 use crate::names::Views;
-use crate::observers::Observers;
-use crate::queries::Query;
-use crate::resources::Resources;
-use crate::systems::Systems;
+use crate::numbered::Numbered;
+use components::Components;
+use events::Events;
 use motes::World;
-use std::cell::{Cell, RefCell, UnsafeCell};
+use observers::Observers;
+use queries::Queries;
+use queue::{Queue, counting};
+use replies::Replies;
+use resources::Resource;
+use std::cell::{Cell, RefCell};
 use std::ptr::null_mut;
-use std::rc::Rc;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+use systems::{Modules, Systems};
 
 static STATE: AtomicPtr<State> = AtomicPtr::new(null_mut());
 
@@ -32,8 +42,8 @@ pub(crate) struct State {
     pub(crate) components: Components,
     pub(crate) events: Events,
     pub(crate) observers: Observers,
-    pub(crate) resources: Resources,
-    pub(crate) queries: RefCell<Vec<Option<Rc<Query>>>>,
+    pub(crate) resources: Numbered<Resource>,
+    pub(crate) queries: Queries,
     pub(crate) systems: Systems,
     pub(crate) modules: Modules,
     pub(crate) views: Views,
@@ -42,23 +52,34 @@ pub(crate) struct State {
     filled: RefCell<Vec<*mut u16>>,
 }
 
-/// Begins a call from C.
+/// Begins a call from C that does not use the world.
 ///
-/// The references last for that call. `ecs_fini` refuses to run inside a callback, so nothing is freed meanwhile.
+/// The state lasts for that call. `ecs_fini` refuses to run inside a callback, so nothing is freed meanwhile.
 #[inline(always)]
-#[allow(clippy::mut_from_ref, reason = "the world is not borrowed from the name")]
-pub(crate) fn enter(name: &'static str) -> (Call, &'static State, &'static mut World) {
+pub(crate) fn begin(name: &'static str) -> (Call, &'static State) {
     let call = Call(name);
-    let Some((state, world)) = try_enter() else {
-        call.fatal("there is no world; call ecs_init first")
-    };
-    (call, state, world)
+    (call, current().unwrap_or_else(|| call.fatal("there is no world; call ecs_init first")))
 }
 
+/// Begins a call from C that uses the world.
+///
+/// # Safety
+/// Nothing else uses the world until the reference's last use, which comes before the call returns. That holds
+/// at the start of a function that C calls: one thread uses the library, and C runs either outside it or inside
+/// [`State::lend`], whose caller waits.
 #[inline(always)]
-pub(crate) fn try_enter() -> Option<(&'static State, &'static mut World)> {
-    // SAFETY: one thread uses the library. C runs either outside it, or inside `State::lend`, whose caller
-    // does not use the world until C returns.
+#[allow(clippy::mut_from_ref, reason = "the world is not borrowed from the name")]
+pub(crate) unsafe fn enter(name: &'static str) -> (Call, &'static State, &'static mut World) {
+    let (call, state) = begin(name);
+    // SAFETY: the caller's promise.
+    (call, state, unsafe { &mut *state.world.get() })
+}
+
+/// # Safety
+/// As for [`enter`].
+#[inline(always)]
+pub(crate) unsafe fn try_enter() -> Option<(&'static State, &'static mut World)> {
+    // SAFETY: the caller's promise.
     current().map(|state| (state, unsafe { &mut *state.world.get() }))
 }
 
@@ -133,57 +154,5 @@ impl State {
             }
             *id
         }
-    }
-}
-
-/// Raises a counter while something runs. A panic ends the process, so none can leave it raised.
-#[inline(always)]
-pub(crate) fn counting<T>(counter: &Cell<u32>, run: impl FnOnce() -> T) -> T {
-    counter.set(counter.get() + 1);
-    let result = run();
-    counter.set(counter.get() - 1);
-    result
-}
-
-/// A list whose first item has the id 1. Items never move or go, so references to them outlast callbacks.
-pub(crate) struct Numbered<T>(UnsafeCell<Vec<*mut T>>);
-
-impl<T> Numbered<T> {
-    #[inline(always)]
-    pub(crate) fn get(&self, id: impl Into<u32>) -> Option<&T> {
-        // SAFETY: no reference to the vector outlasts a method, and each item lasts as long as `self`.
-        unsafe { (&*self.0.get()).get((id.into() as usize).wrapping_sub(1)).map(|&item| &*item) }
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        // SAFETY: as above.
-        unsafe { (&*self.0.get()).len() }
-    }
-
-    pub(crate) fn push(&self, item: T) -> &T {
-        let item = Box::into_raw(Box::new(item));
-        // SAFETY: as above.
-        unsafe {
-            (&mut *self.0.get()).push(item);
-            &*item
-        }
-    }
-
-    /// The items that there are now.
-    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &T> {
-        (1..=self.len() as u32).filter_map(|id| self.get(id))
-    }
-}
-
-impl<T> Default for Numbered<T> {
-    fn default() -> Self {
-        Self(UnsafeCell::default())
-    }
-}
-
-impl<T> Drop for Numbered<T> {
-    fn drop(&mut self) {
-        // SAFETY: each is a box of `push`.
-        self.0.get_mut().drain(..).for_each(|item| drop(unsafe { Box::from_raw(item) }));
     }
 }
