@@ -31,9 +31,11 @@
 /* More than an empty world takes, since a used one does. */
 #define WORLD_BYTES (1 << 20)
 
+static void free_native(void *object) { motes_rb_free(object, reply); }
+
 static const rb_data_type_t NATIVE_TYPE = {
   .wrap_struct_name = "Flecs::Native",
-  .function = {.dfree = motes_rb_free},
+  .function = {.dfree = free_native},
   .flags = RUBY_TYPED_FREE_IMMEDIATELY | RUBY_TYPED_WB_PROTECTED,
 };
 
@@ -48,9 +50,11 @@ static inline void *unwrap(Vm vm, Value self) { return rb_check_typeddata(self, 
 /* The collector sees only a small object, and would let dead worlds pile up. */
 static void expect_world(Vm vm) { rb_gc_adjust_memory_usage(WORLD_BYTES); }
 
-/* A Symbol that has an ID is neither freed nor moved. */
+/* Registering keeps the Symbol from being freed or moved. */
 static uintptr_t intern(Vm vm, const char *name, size_t len) {
-  return ID2SYM(rb_intern3(name, len, rb_utf8_encoding()));
+  Value symbol = ID2SYM(rb_intern3(name, len, rb_utf8_encoding()));
+  rb_gc_register_mark_object(symbol);
+  return symbol;
 }
 
 static inline void insert_pairs(Vm vm, Value hash, int count, const Value *pairs) {

@@ -29,7 +29,7 @@
 
 #define WORLDS_PER_COLLECTION 16
 
-static void free_native(Vm vm, void *object) { motes_rb_free(object); }
+static void free_native(Vm vm, void *object) { motes_rb_free(object, reply); }
 
 static const mrb_data_type NATIVE_TYPE = {"Flecs::Native", free_native};
 

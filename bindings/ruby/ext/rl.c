@@ -3,6 +3,7 @@
 #include "vm.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <raylib.h>
 #include <rlgl.h>
 
@@ -22,6 +23,9 @@
 static Module rl_error;
 static bool is_open;
 
+/* The thread that has the window's OpenGL context. */
+static pthread_t owner;
+
 /* raylib keeps the title's address. */
 static char title[256];
 
@@ -30,27 +34,46 @@ static float clamped(double number) { return fmax(-MAX_COORDINATE, fmin(number, 
 
 static Color unpack(double rgba) { return GetColor(fmax(0, fmin(rgba, 0xffffffffu))); }
 
-#define REAL(at) clamped(TO_DOUBLE(arguments[at]))
+/* A method's arguments: its numbers, and then perhaps a text. */
+typedef struct { double numbers[7]; const char *text; } Given;
+
+/* Converting may run Ruby code, which may open or close the window or change a String. So it all
+ * comes before the window is looked at, and the text comes last. */
+static inline Given convert(Vm vm, Value *arguments, int numbers, int texts) {
+  Given given = {0};
+  for (int at = 0; at < numbers; at++) given.numbers[at] = TO_DOUBLE(arguments[at]);
+  if (texts) given.text = TO_C_STRING(arguments[numbers]);
+  return given;
+}
+
+#define REAL(at) clamped(given.numbers[at])
 #define WHOLE(at) ((int)REAL(at))
 #define POINT(at) ((Vector2){WHOLE(at), WHOLE(at + 1)})
-#define COLOR(at) unpack(TO_DOUBLE(arguments[at]))
+#define COLOR(at) unpack(given.numbers[at])
+
+static void need_window(Vm vm) {
+  if (!is_open) REFUSE(rl_error, "no window is open; call Rl.init_window first");
+  if (!pthread_equal(owner, pthread_self())) REFUSE(rl_error, "the window belongs to the Thread that opened it");
+}
 
 /* Starts a method that needs the window, since raylib would crash without it. */
-#define IN_WINDOW(name, least) \
-  static Value name##_open(Vm vm, Value *arguments); \
-  NATIVE(name, least) { \
-    if (!is_open) REFUSE(rl_error, "no window is open; call Rl.init_window first"); \
-    return name##_open(vm, arguments); \
+#define IN_WINDOW(name, numbers, texts) \
+  static inline Value name##_open(Vm vm, Given given); \
+  NATIVE(name, numbers + texts) { \
+    Given given = convert(vm, arguments, numbers, texts); \
+    need_window(vm); \
+    return name##_open(vm, given); \
   } \
-  static Value name##_open(Vm vm, Value *arguments)
+  static inline Value name##_open(Vm vm, Given given)
 
 NATIVE(init_window, 3) {
+  Given given = convert(vm, arguments, 2, 1);
   int width = WHOLE(0), height = WHOLE(1);
   if (is_open) REFUSE(rl_error, "the window is open already");
   if (width < 1 || height < 1 || width > MAX_WINDOW || height > MAX_WINDOW) {
     REFUSE(BUILTIN(ArgumentError), "a window's width and height are from 1 to 16384");
   }
-  const char *text = TO_C_STRING(arguments[2]);
+  const char *text = given.text;
   size_t len = strnlen(text, sizeof title - 1);
   while (len > 0 && (text[len] & 0xc0) == 0x80) len--;
   memcpy(title, text, len);
@@ -58,38 +81,33 @@ NATIVE(init_window, 3) {
   SetTraceLogLevel(LOG_LEVEL);
   InitWindow(width, height, title);
   if (!(is_open = IsWindowReady())) REFUSE(rl_error, "can't open a window; it needs a display with OpenGL");
+  owner = pthread_self();
   return NIL;
 }
 
-IN_WINDOW(close_window, 0) {
+IN_WINDOW(close_window, 0, 0) {
   is_open = false;
   CloseWindow();
   return NIL;
 }
 
 /* raylib draws only those whose corners go counter-clockwise. */
-IN_WINDOW(draw_triangle, 7) {
+IN_WINDOW(draw_triangle, 7, 0) {
   Vector2 a = POINT(0), b = POINT(2), c = POINT(4);
   bool is_clockwise = (b.x - a.x) * (c.y - a.y) > (b.y - a.y) * (c.x - a.x);
   DrawTriangle(a, is_clockwise ? c : b, is_clockwise ? b : c, COLOR(6));
   return NIL;
 }
 
-/* Converting a number may run Ruby code, so the String comes last. */
-IN_WINDOW(draw_text, 5) {
-  int x = WHOLE(1), y = WHOLE(2), size = WHOLE(3);
-  Color color = COLOR(4);
-  DrawText(TO_C_STRING(arguments[0]), x, y, size, color);
+IN_WINDOW(draw_text, 4, 1) {
+  DrawText(given.text, WHOLE(0), WHOLE(1), WHOLE(2), COLOR(3));
   return NIL;
 }
 
-IN_WINDOW(measure_text, 2) {
-  int size = WHOLE(1);
-  return INTEGER(MeasureText(TO_C_STRING(arguments[0]), size));
-}
+IN_WINDOW(measure_text, 1, 1) { return INTEGER(MeasureText(given.text, WHOLE(0))); }
 
 /* The frame so far, as a PNG file's bytes. */
-IN_WINDOW(screenshot, 0) {
+IN_WINDOW(screenshot, 0, 0) {
   rlDrawRenderBatchActive();
   Image image = LoadImageFromScreen();
   int len = 0;
@@ -100,7 +118,7 @@ IN_WINDOW(screenshot, 0) {
   return bytes;
 }
 
-/* The methods that are one call: the name, how many arguments it takes, and its result. */
+/* The methods that are one call: the name, how many numbers it takes, and its result. */
 #define ONE_LINERS(X) \
   X(should_close, 0, BOOLEAN(WindowShouldClose())) \
   X(set_target_fps, 1, (SetTargetFPS(WHOLE(0)), NIL)) \
@@ -127,7 +145,7 @@ IN_WINDOW(screenshot, 0) {
   X(mouse_y, 0, INTEGER(GetMouseY())) \
   X(mouse_wheel, 0, FLOAT(GetMouseWheelMove()))
 
-#define DEFINE(name, least, result) IN_WINDOW(name, least) { return result; }
+#define DEFINE(name, numbers, result) IN_WINDOW(name, numbers, 0) { return result; }
 ONE_LINERS(DEFINE)
 
 #define REGISTER(name, ...) FUNCTION(native, #name, name);

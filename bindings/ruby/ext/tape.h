@@ -29,5 +29,5 @@ Tape *motes_rb_reply(void);
 uint32_t motes_rb_world(bool has_bignums, Tape *reply);
 uint32_t motes_rb_call(void *object, const Tape *arguments, Tape *reply);
 uint32_t motes_rb_advance(void *object, const Tape *row, Tape *reply);
-void motes_rb_free(void *object);
+void motes_rb_free(void *object, Tape *reply);
 const char *motes_rb_key_name(uint32_t key, size_t *len);

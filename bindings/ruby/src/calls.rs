@@ -1,9 +1,9 @@
 //! What `Flecs::Native#call` can ask for.
 
-use crate::changes::Change;
 use crate::cursor::Cursor;
 use crate::fault::{Class, Fault, Outcome};
 use crate::game::Game;
+use crate::queue::Change;
 use crate::tape::{OBJECT, Reader, Tape};
 use motes::Entity;
 use std::cell::RefCell;

@@ -2,34 +2,9 @@
 
 use crate::fault::{Class, Fault, Outcome};
 use crate::game::Game;
-use crate::tape::{Reader, Tape};
+use crate::queue::{Change, Queued, Scope};
+use crate::tape::Reader;
 use motes::{Entity, Value};
-
-/// Names the loop that a change waits for. It is 0 outside any.
-pub(crate) type Scope = i128;
-
-pub(crate) enum Change {
-    Add(Entity),
-    Remove(Entity),
-    /// The Hash as it was given, since the members that it leaves out may change meanwhile.
-    Set(Entity, Tape),
-    Delete,
-}
-
-pub(crate) struct Queued {
-    scope: Scope,
-    entity: Entity,
-    change: Change,
-}
-
-impl Change {
-    fn component(&self) -> Option<Entity> {
-        match *self {
-            Self::Add(id) | Self::Remove(id) | Self::Set(id, _) => Some(id),
-            Self::Delete => None,
-        }
-    }
-}
 
 impl Game {
     pub(crate) fn change(&mut self, scope: Scope, entity: Entity, change: Change) -> Outcome {

@@ -3,9 +3,9 @@
 //! It lists its entities when it starts, and finds each one's values when its turn comes, so it stays
 //! valid whatever a block does to the world.
 
-use crate::changes::Scope;
 use crate::fault::{Fault, Outcome};
 use crate::game::Game;
+use crate::queue::Scope;
 use crate::shape::Shape;
 use crate::tape::{ARRAY, Cell, Reader, TEXT, Tape};
 use motes::{Entity, Value, World};

@@ -105,9 +105,10 @@ unsafe extern "C" fn motes_rb_advance(
     reply.answer(|out| object.advance(unsafe { row.reader() }, out))
 }
 
+/// The collector may call it while C reads a reply, so it leaves the tape alone.
 #[unsafe(no_mangle)]
-extern "C" fn motes_rb_free(object: Option<Box<Object>>) {
-    _ = catch_unwind(AssertUnwindSafe(|| drop(object)));
+extern "C" fn motes_rb_free(object: Option<Box<Object>>, reply: &mut Reply) {
+    _ = reply.stack.run(|| catch_unwind(AssertUnwindSafe(|| drop(object))));
 }
 
 #[unsafe(no_mangle)]

@@ -1,7 +1,7 @@
 //! A world, with what Ruby needs beside it; names, types and reading.
 
-use crate::changes::Queued;
 use crate::fault::{Class, Fault, Outcome};
+use crate::queue::Queued;
 use crate::shape::{Shape, Shapes};
 use crate::tape::Tape;
 use motes::{Entity, Query, Spawn, Type, World};

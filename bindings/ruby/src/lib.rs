@@ -17,6 +17,7 @@ mod game;
 mod keys;
 #[cfg(target_family = "wasm")]
 mod page;
+mod queue;
 mod shape;
 mod stack;
 mod store;

@@ -8,21 +8,28 @@ use crate::tape::{ARRAY, HASH, INT, Reader, Tape, UNSIGNED};
 #[cfg(not(target_family = "wasm"))]
 use motes::SaveFiles;
 use motes::save::Saves;
-use motes::script::{Naming, Script, Scripts};
+use motes::script::{Budget, Naming, Script, Scripts};
 use motes::shell::{Command, SessionOptions, Sessions, Shell};
 use motes::{Entity, Spawn, World};
 use serde_json::Value as Json;
 
 const STEP_SECONDS: f64 = 1.0 / 60.0;
 const MAX_STEP: u32 = 100_000;
+/// Calls in wasm use the browser's own stack too, and its end would be a jump out of Rust's frames.
+const BROWSER_DEPTH: u64 = 400;
 
 /// How many frames the shell has asked for, and Ruby has not run yet.
 #[derive(Default)]
 struct Steps(u64);
 
 impl Game {
-    /// Lets scripts read files and commands write them.
-    fn use_files(&mut self) {
+    /// Fits scripts and commands to the platform: its files, and its stack.
+    fn set_up_scripts(&mut self) {
+        if cfg!(target_family = "wasm") {
+            let mut budget = Budget::default();
+            budget.depth = BROWSER_DEPTH;
+            self.world.set_script_budget(budget);
+        }
         self.world.set_script_reader(|file| motes::read_file(file));
         #[cfg(not(target_family = "wasm"))]
         self.world.set_shell_files(motes::RootFolder::new("."));
@@ -31,7 +38,7 @@ impl Game {
     }
 
     pub(crate) fn load_script(&mut self, path: &str) -> Outcome<Entity> {
-        self.use_files();
+        self.set_up_scripts();
         let mut scripts = self.world.owners(motes::id::<Script>()).into_iter();
         if let Some(known) = scripts.find(|&script| self.world.script_file(script) == Some(path)) {
             return Ok(self.world.reload_script(known).map(|()| known)?);
@@ -62,7 +69,7 @@ impl Game {
         if self.world.state::<Steps>().is_some() {
             return Ok(());
         }
-        self.use_files();
+        self.set_up_scripts();
         let step = Command::new("Pauses, and runs frames of 1/60 s once the line has ended")
             .optional::<u32>("frames", "How many, instead of one")
             .returning(|world, _, (frames,)| {

@@ -18,6 +18,7 @@ require_relative "system_cases"
 require_relative "query_cases"
 require_relative "script_cases"
 require_relative "drawing_cases"
+require_relative "limit_cases"
 
 # What CRuby loads on first use would take minutes under GC.stress.
 Rl.name && %w[ISO-8859-1 UTF-16LE].each { |name| "ö".encode(name).encode("UTF-8") } unless MRUBY

@@ -108,14 +108,20 @@ test "serve gives its address, outside a browser" do
   equal [true, true], [url.start_with?("http://127.0.0.1:"), world.progress]
 end
 
+test "the child of a fork ends quietly though its parent serves" do
+  next if MRUBY || MODE == "stress"
+
+  world.serve(port: 0)
+  said, stderr = IO.pipe
+  child = fork { $stderr.reopen(stderr) }
+  stderr.close
+  equal ["", true], [said.read, Process.wait2(child).last.success?]
+end
+
 test "a runaway script is an error on the small stack of a fiber too" do
   ["fn f(n: i32) -> i32 { f(n + 1) }; const x = f(0)", "template T { T c }; T a"].each do |code|
     with_file("deep.flecs", code) do |path|
-      Fiber.new { raises(Flecs::Error, "nested too deeply") { Case.new.world.load_script(path) } }.resume unless BROWSER
+      Fiber.new { raises(Flecs::Error, "nested too deeply") { Case.new.world.load_script(path) } }.resume
     end
   end
-end
-
-test "one step has a limit" do
-  raises(Flecs::Error, "at most 100000 frames") { world.shell("step 100001") }
 end

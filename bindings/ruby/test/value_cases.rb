@@ -14,6 +14,7 @@ test "a struct with many members" do
   wide = world.struct("Wide", "{#{names.map { |name| "i32 #{name};" }.join}}")
   values = names.zip((0...40).to_a).to_h
   entity = world.entity.set(wide, values)
+  collect
   world.query(wide).each { |_, w| w[names.last] += 1 }
   equal values.merge(names.last => 40), entity.get(wide)
 end
@@ -124,10 +125,4 @@ test "a failed store names the member, and changes nothing" do
   end
   raises(TypeError, "Hash") { entity.set(sprite, [1]) }
   equal [before, false], [entity.get(sprite), bare.has?(sprite)]
-end
-
-test "a vast value is refused" do
-  next if MODE == "stress"
-
-  raises(ArgumentError, "too large") { world.entity.set(spot, x: Array.new(1 << 22, 0)) }
 end

@@ -8,6 +8,13 @@ def check(what, truth)
   raise "#{what} failed" unless truth
 end
 
+def refusal
+  yield
+  ""
+rescue Rl::Error => e
+  e.message
+end
+
 def picture(&block)
   Rl.draw(clear_color: Rl::DARKBLUE) do
     block.call
@@ -31,6 +38,14 @@ SHAPES = [
   -> { Rl.draw_circle(Float::NAN, 1e300, -5, Rl::RED) }
 ].freeze
 
+# Only CRuby has Threads, and calls `to_f` to convert a number.
+if RUBY_ENGINE == "ruby"
+  Rl.init_window(96, 64, "Doomed")
+  check("another Thread", Thread.new { refusal { Rl.draw } }.value.include?("Thread"))
+  closing = Class.new(Numeric) { def to_f = Rl.close_window.to_f }.new
+  check("closing within a call", refusal { Rl.draw_circle(closing, 1, 1, Rl::RED) }.include?("no window"))
+end
+
 Rl.init_window(96, 64, "Test")
 check("the size", [Rl.screen_width, Rl.screen_height] == [96, 64])
 check("measuring", Rl.measure_text("wider", 20) > Rl.measure_text("w", 20))
@@ -42,6 +57,8 @@ Rl.while_window_open do
   next if pictures.size < SHAPES.size
 
   check("drawing", pictures.uniq.size == SHAPES.size && pictures.last == picture { nil })
+  far = [1e6, 1e300].map { |edge| picture { Rl.draw_line(0, 0, edge, 1e6, Rl::RED) } }
+  check("clamping", far.uniq.size == 1 && far.first != pictures.last)
   check("the clock", Rl.frame_time.positive? && Rl.time.positive?)
   Rl.close_window
   puts "#{RUBY_ENGINE}: drew #{SHAPES.size} different pictures"

@@ -119,8 +119,8 @@ module Rl
     def draw_rectangle_lines(x, y, width, height, color) = Native.draw_rectangle_lines(x, y, width, height, rgba(color))
     def draw_line(x1, y1, x2, y2, color, thickness: 1) = Native.draw_line(x1, y1, x2, y2, thickness, rgba(color))
     def draw_triangle(x1, y1, x2, y2, x3, y3, color) = Native.draw_triangle(x1, y1, x2, y2, x3, y3, rgba(color))
-    def draw_text(text, x, y, size, color) = Native.draw_text(text.to_s, x, y, size, rgba(color))
-    def measure_text(text, size) = Native.measure_text(text.to_s, size)
+    def draw_text(text, x, y, size, color) = Native.draw_text(x, y, size, rgba(color), text.to_s)
+    def measure_text(text, size) = Native.measure_text(size, text.to_s)
 
     # Writes what `draw` has drawn so far as a PNG file.
     def take_screenshot(path)
