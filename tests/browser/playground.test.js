@@ -180,6 +180,17 @@ test("deep recursion ends with an error, and the same world runs on", async (t) 
   await ask(page, "get witness Position", /x: 7, y: 8/);
 });
 
+test("the stage draws 500 shapes, and a script's budget is small", async (t) => {
+  const page = await visit(t, { code: 'for i in 0..501 { "e$i" { Position: {i, 0}; Shape: Box } }' });
+  await eventually(() => shapes(page).count(), 500);
+  const doubling = Array.from({ length: 28 }, (_, at) => `const s${at + 1} = "{s${at}}{s${at}}"`);
+  await rewrite(page, ['const s0 = "x"', ...doubling].join("\n"));
+  await shows(error(page), /budget of bytes/);
+  await rewrite(page, "prefab Crowd { for i in 0..1000 { _ {} } }\nfor i in 0..201 { _ : Crowd {} }");
+  await shows(error(page), /budget of entities/);
+  assert.equal(await shapes(page).count(), 500);
+});
+
 test("a link carries the script, markup stays text, and a runaway ends", async (t) => {
   const code = `"${MARKUP}" { Position: {1, 2}; Shape: Box } // é & #\n`;
   const page = await visit(t, { code });
