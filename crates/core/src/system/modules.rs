@@ -69,8 +69,9 @@ impl Modules {
         self.loaded.retain(|module| module.entity != entity);
     }
 
+    /// It is most often the last.
     fn find(&mut self, entity: Entity) -> Option<&mut Loaded> {
-        self.loaded.iter_mut().find(|module| module.entity == entity)
+        self.loaded.iter_mut().rfind(|module| module.entity == entity)
     }
 }
 
@@ -125,8 +126,9 @@ impl World {
                 module
             }
         };
-        let importer = self.schedule.modules.importing.last().copied().unwrap_or_default();
-        self.schedule.modules.find(importer).into_iter().for_each(|it| it.needs.push(module));
+        let modules = &mut self.schedule.modules;
+        let importer = modules.importing.last().copied().and_then(|it| modules.find(it));
+        importer.into_iter().for_each(|it| it.needs.push(module));
         Ok(module)
     }
 

@@ -146,3 +146,18 @@ fn a_result_that_is_too_large_for_a_reply_is_cut() {
     assert_eq!(cut["result"].as_array().unwrap().len(), 1000);
     assert!(cut["more"] == true && dropped["more"] == true && dropped["result"].is_null());
 }
+
+#[test]
+fn the_way_to_an_entity_has_at_most_256_steps() {
+    let world = &mut scene();
+    let mut deepest = world.spawn(()).unwrap();
+    for depth in 2..=257 {
+        deepest = world.spawn_with(&Spawn::new().parent(deepest), ()).unwrap();
+        let request = format!("GET /tree/place?entity=%23{}", deepest.index());
+        match depth {
+            256 => assert_eq!(ok(world, &request).as_array().unwrap().len(), 256),
+            257 => _ = refused(world, &request, 400, "more than 256 levels deep"),
+            _ => {}
+        }
+    }
+}
