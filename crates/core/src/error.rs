@@ -36,10 +36,11 @@ pub enum ErrorKind {
 }
 
 impl Error {
-    /// An error with this cause and message.
+    /// An error with this cause and message. Control characters other than line feeds become escapes, so
+    /// that a name in it can't steer a terminal.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new((kind, message.into())))
+        Self(Box::new((kind, printable(message.into()))))
     }
 
     /// The cause.
@@ -48,20 +49,25 @@ impl Error {
     }
 }
 
+fn printable(message: String) -> String {
+    let steers = |c: char| c.is_control() && c != '\n';
+    if !message.contains(steers) {
+        return message;
+    }
+    let shown = |c: char| if steers(c) { c.escape_default().to_string() } else { c.into() };
+    message.chars().map(shown).collect()
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.1)
     }
 }
 
-// The message, because this is what a `main` that returns an error prints. A name in it must not
-// steer the terminal.
+// The message, because this is what a `main` that returns an error prints.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.1.chars().try_for_each(|c| match c.is_control() && c != '\n' {
-            true => write!(f, "{}", c.escape_default()),
-            false => write!(f, "{c}"),
-        })
+        f.write_str(&self.0.1)
     }
 }
 

@@ -121,5 +121,8 @@ fn messages_hold_no_control_characters() {
         assert!(!reply.errors[0].contains(char::is_control), "{reply:?}");
     }
     let error = console.world.spawn_with(&Spawn::new().name(name), ()).unwrap_err();
-    assert!(!format!("{error:?}").contains(['\u{1b}', '\u{9b}']));
+    assert!(!format!("{error} {error:?}").contains(['\u{1b}', '\u{9b}']));
+    let query = motes_script::TextQuery::new(&mut console.world, Entity::NULL, "$\\\u{7}.a");
+    let refusal = query.err().unwrap().to_string();
+    assert!(refusal.ends_with(r"no earlier term binds $\\u{7}"), "{refusal}");
 }
