@@ -50,12 +50,14 @@ pub(crate) struct Cursor<'s> {
     pub(crate) token: Token,
     pub(crate) previous: Token,
     pub(crate) depth: usize,
+    /// The greatest depth of any part of the operand at hand.
+    pub(crate) deepest: usize,
 }
 
 impl<'s> Cursor<'s> {
     pub(crate) fn new(source: &'s str) -> Self {
         let previous = Token { kind: Kind::Newline, span: Span::default() };
-        Self { source, token: lex(source, 0), previous, depth: 0 }
+        Self { source, token: lex(source, 0), previous, depth: 0, deepest: 0 }
     }
 
     #[inline]
@@ -137,7 +139,13 @@ impl<'s> Cursor<'s> {
     #[inline]
     pub(crate) fn descend(&mut self) -> Parsed<()> {
         self.depth += 1;
-        if self.depth > MAX_DEPTH {
+        self.reach(self.depth)
+    }
+
+    #[inline]
+    pub(crate) fn reach(&mut self, depth: usize) -> Parsed<()> {
+        self.deepest = self.deepest.max(depth);
+        if depth > MAX_DEPTH {
             return fail(self.token.span, format!("this is nested more than {MAX_DEPTH} deep"));
         }
         Ok(())

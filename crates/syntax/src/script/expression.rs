@@ -66,8 +66,9 @@ impl Parser<'_> {
             Kind::Bang => ExprKind::Not,
             Kind::Minus => ExprKind::Negate,
             _ => {
+                let around = self.begin_operand();
                 let primary = self.primary()?;
-                return self.postfix(primary);
+                return self.postfix(primary, around);
             }
         };
         let start = self.cursor.bump();
@@ -75,10 +76,17 @@ impl Parser<'_> {
         Ok(self.add(self.cursor.since(start), make(operand)))
     }
 
+    /// Returns how deep the expression around it has gone so far.
     #[inline]
-    fn postfix(&mut self, mut node: Node<Expr>) -> Parsed<Node<Expr>> {
-        let depth = self.cursor.depth;
+    fn begin_operand(&mut self) -> usize {
+        std::mem::replace(&mut self.cursor.deepest, self.cursor.depth)
+    }
+
+    /// Ends an operand. Each suffix puts all that stands before it one level deeper.
+    #[inline]
+    fn postfix(&mut self, mut node: Node<Expr>, around: usize) -> Parsed<Node<Expr>> {
         loop {
+            let wrapped = self.cursor.deepest + 1;
             let kind = match self.cursor.token.kind {
                 Kind::Dot => {
                     self.cursor.bump();
@@ -99,9 +107,9 @@ impl Parser<'_> {
                 _ => break,
             };
             node = self.add(self.cursor.since(self.tree[node].span), kind);
-            self.cursor.descend()?;
+            self.cursor.reach(wrapped)?;
         }
-        self.cursor.depth = depth;
+        self.cursor.deepest = self.cursor.deepest.max(around);
         Ok(node)
     }
 
@@ -132,16 +140,17 @@ impl Parser<'_> {
         if !self.cursor.at(Kind::OpenParen) {
             return self.expression();
         }
-        let start = self.cursor.bump();
+        let (start, around) = (self.cursor.bump(), self.begin_operand());
         let first = self.enclosed(Self::expression)?;
         if self.cursor.eat(Kind::Comma) {
             let second = self.enclosed(Self::expression)?;
             self.cursor.expect(Kind::CloseParen, "`)` after the pair")?;
+            self.cursor.deepest = self.cursor.deepest.max(around);
             return Ok(self.add(self.cursor.since(start), ExprKind::Pair(first, second)));
         }
         self.cursor.expect(Kind::CloseParen, "`)`")?;
         let group = self.add(self.cursor.since(start), ExprKind::Group(first));
-        let operand = self.postfix(group)?;
+        let operand = self.postfix(group, around)?;
         if self.operator_above(0).is_some() { self.chain(operand, 0) } else { Ok(operand) }
     }
 

@@ -148,3 +148,17 @@ fn nesting_is_limited_and_chains_are_not() {
     assert!(parse_script(format!("x: 1{}", " + 1".repeat(100_000))).1.is_empty());
     assert!(parse_script(format!("if a {{}}{}", " else if a {}".repeat(100_000))).1.is_empty());
 }
+
+#[test]
+fn a_suffix_deepens_all_that_it_follows() {
+    let brackets = [("(", ")"), ("[", "]"), ("f(", ")"), ("a[(", ")]"), ("new { x: ", " }")];
+    for (open, close) in brackets {
+        let errors = |depth| {
+            let closers = format!("{close}{}", "[0]".repeat(50)).repeat(depth);
+            parse_script(format!("x: {}a{closers}\n", open.repeat(depth)).repeat(20)).1
+        };
+        assert_eq!(errors(3), [], "{open}");
+        assert_eq!(errors(5)[0].message, "this is nested more than 200 deep", "{open}");
+    }
+    assert_eq!(parse_script("a[(b).c]: [d[0], e[(f, g)]]\n".repeat(300)).1, []);
+}
