@@ -69,6 +69,15 @@ fn a_variable_takes_the_type_of_the_new_level() {
     assert_eq!(position(&edited, "buoy"), Some(2.5));
 }
 
+#[test]
+fn each_variable_that_does_not_fit_is_noted() {
+    let mut played = level("export mut goal = 1; export mut home = 1");
+    let mut edited = level("export mut goal: Knows = {}; export mut home: Knows = {}");
+    ["goal", "home"].into_iter().for_each(|path| assign(&mut played, path, "2"));
+    let notes = edited.load(&played.save().unwrap()).unwrap().notes.join("\n");
+    assert!(notes.contains("goal does not fit") && notes.contains("home does not fit"), "{notes}");
+}
+
 const PORT: &str = "
     struct Tide(height: f32)
     enum Color(Red, Green)

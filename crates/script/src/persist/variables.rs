@@ -49,7 +49,7 @@ pub(super) fn types(world: &World) -> Vec<(String, Type)> {
 
 /// Gives the variables that a load has brought the types that this game's code expects.
 pub(super) fn retype(world: &mut World) -> Result<()> {
-    let mut outcome = Ok(());
+    let mut misfits = Vec::new();
     for (path, ty) in std::mem::take(&mut Runtime::of(world).variable_types) {
         let Some(entity) = world.lookup(&path) else { continue };
         let Some(MutVar(saved)) = world.get::<MutVar>(entity).filter(|it| it.0.ty != ty) else {
@@ -57,12 +57,11 @@ pub(super) fn retype(world: &mut World) -> Result<()> {
         };
         let saved = saved.value.clone().into_value(&saved.ty)?;
         let value = motes_reflect::convert(world, saved.as_ref(), &ty).or_else(|_| {
-            let message = format!("the value of {path} does not fit its new type");
-            outcome = outcome.clone().and(Err(Error::new(ErrorKind::Type, message)));
+            misfits.push(format!("the value of {path} does not fit its new type"));
             motes_reflect::carry_over(world, saved.as_ref(), &ty)
         })?;
         let variable = Variable { ty, value: Val::take(value) };
         runtime::export(world, entity, variable, Mutability::Mut)?;
     }
-    outcome
+    if misfits.is_empty() { Ok(()) } else { Err(Error::new(ErrorKind::Type, misfits.join("; "))) }
 }
