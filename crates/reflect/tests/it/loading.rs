@@ -137,3 +137,13 @@ fn numbers_load_alike_however_they_are_spaced() {
     assert_eq!(load(r#"{"level":0.1,"count":7}"#).unwrap(), r#"{"level":0.1,"count":7}"#);
     assert!(load(r#"{"level":0,"count":7,"more":1}"#).is_err());
 }
+
+#[test]
+fn an_entity_of_the_last_generation_is_found_like_any_other() -> Result<()> {
+    let mut world = World::new();
+    let last = Entity::from_bits(((1 << 30) - 1) << 32 | 2);
+    world.spawn_with(&motes_core::Spawn::new().claim(last).name("old"), ())?;
+    load_world(&mut world, &results(r#"{"name": "old", "tags": ["New"]}, {"name": "New"}"#))?;
+    assert!(world.has(last, id(&world, "New")));
+    Ok(())
+}

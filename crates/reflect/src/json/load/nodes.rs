@@ -8,18 +8,17 @@ use motes_core::{Entity, Error, ErrorKind, Result, World};
 use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 
-/// Marks a stand-in, whose index is its place among the new entities. No live entity has it, since
-/// a slot retires before its last generation.
-const STAND_IN: u32 = (1 << 30) - 1;
+/// Set in the index of a stand-in, above its place among the new entities. No live entity has it.
+const STAND_IN: u32 = 1 << 31;
 
-pub(super) fn stand_in(place: usize) -> Entity {
-    Entity::from_bits(u64::from(STAND_IN) << 32 | place as u64)
+fn stand_in(place: usize) -> Entity {
+    Entity::from_bits(u64::from(STAND_IN) | place as u64)
 }
 
 /// The place of a stand-in among the new entities.
 #[inline]
 pub(super) fn place_of(entity: Entity) -> Option<usize> {
-    (entity.generation() == STAND_IN).then_some(entity.index() as usize)
+    entity.index().checked_sub(STAND_IN).map(|place| place as usize)
 }
 
 /// An entity that the world is going to get.
