@@ -187,6 +187,7 @@ impl<'a> Checker<'a> {
 
     /// `#12 { ... }` opens an entity that exists, wherever it is.
     fn open_numbered(&mut self, number: Span, span: Span) -> Outcome<Opened> {
+        self.check_can_declare(span)?;
         let sym = self.entity_named(number)?;
         if sym == ROOT {
             return fail(number, "`#0` is no entity");
@@ -235,10 +236,16 @@ impl<'a> Checker<'a> {
     }
 
     #[inline]
-    fn declare(&mut self, sym: Sym, level: u32, name: Name, span: Span) -> Outcome<Opened> {
+    fn check_can_declare(&self, span: Span) -> Outcome<()> {
         if self.body.function.is_some() || self.context.in_task || self.eager {
             return fail(span, "no entity can be declared here");
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn declare(&mut self, sym: Sym, level: u32, name: Name, span: Span) -> Outcome<Opened> {
+        self.check_can_declare(span)?;
         let declared = match self.symbols[sym].declared {
             Some(declared) => declared,
             None => {

@@ -64,6 +64,8 @@ pub(crate) struct Checker<'a> {
     live: bool,
     /// The expression at hand is evaluated now, so the entities it names must exist now.
     eager: bool,
+    /// The halves of a pair scope are being checked.
+    in_scope_pair: bool,
     /// The entities that were created for such expressions.
     pub(crate) early: Vec<Entity>,
     /// Where constant expressions are evaluated.
@@ -168,6 +170,7 @@ impl<'a> Checker<'a> {
             annotations: Vec::new(),
             live: false,
             eager: false,
+            in_scope_pair: false,
             early: Vec::new(),
             scratch: Unit::default(),
             // Computing ahead is only a saving, so it gets a share of the budget that fits the text.

@@ -5,7 +5,7 @@ use motes_syntax::tree::Tree;
 use motes_syntax::{Span, split_path, unescape_name};
 
 use super::Checker;
-use super::symbols::{ROOT, Sym};
+use super::symbols::{ROOT, Sym, Symbol};
 use crate::fault::{Fault, Missing, Outcome, fail, suggestion};
 use crate::program::{Expr, ExprKind, Ref};
 
@@ -50,7 +50,12 @@ impl<'a> Checker<'a> {
             }
         }
         let (symbols, first) = (&self.symbols, self.usings.len());
-        self.usings.extend(symbols.children(sym).filter(|&child| symbols[child].is_visible()));
+        // What an unnamed entity of a template or a loop holds is gone outside of that.
+        let lasts = |child: &Symbol<'_>| {
+            child.name.is_some() || child.declared.is_none_or(|at| at.body + at.slot.level == 0)
+        };
+        let is_in_reach = |&child: &Sym| symbols[child].is_visible() && lasts(&symbols[child]);
+        self.usings.extend(symbols.children(sym).filter(is_in_reach));
         self.usings[first..].reverse();
         Ok(())
     }

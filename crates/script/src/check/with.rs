@@ -9,7 +9,7 @@ use super::id::{CheckedId, Element};
 use super::symbols::Sym;
 use super::variable::Binding;
 use super::{Checker, Current};
-use crate::fault::Outcome;
+use crate::fault::{Outcome, fail};
 use crate::program::{Expr, ExprKind, Fill, Name, Op, Ref, Target};
 
 /// An item of a `with`, or the pair of a pair scope.
@@ -67,9 +67,14 @@ impl Checker<'_> {
         let tree::Expr { span, kind: Syntax::Pair(first, second) } = tree[pair] else {
             return Ok(());
         };
+        // A computed half is checked up to three times, which would multiply with each level.
+        if std::mem::replace(&mut self.in_scope_pair, true) {
+            return fail(span, "a pair with a block can't stand inside the pair of another");
+        }
         let first = self.element_or_new(first, None)?;
         let among = first.sym.and_then(|sym| self.one_of(sym));
         let second = self.element_or_new(second, among)?;
+        self.in_scope_pair = false;
         let id_is_live = std::mem::take(&mut self.live);
         let from = self.context.applied_from;
         let mut inner = self.applied[from..].to_vec();

@@ -95,3 +95,31 @@ fn an_error_lists_the_includes_that_led_to_it() {
     let error = world.read_script("latin").unwrap_err().to_string();
     assert_eq!(error, "latin:2:2: the file is not UTF-8");
 }
+
+#[test]
+fn using_does_not_reach_into_a_template_or_a_round() {
+    for code in [
+        "template T { kid {} }\nusing #0.*\ne { kid }",
+        "template T { kid {} }\nusing #0.*\ntemplate U { kid }",
+        "p { for i in 0..2 { { kid {} } } }\nusing p.*\ne { kid }",
+    ] {
+        let error = world().run_script(&Source::new("f", code)).unwrap_err().to_string();
+        assert!(error.contains("unknown name `kid`"), "{error}");
+    }
+    world().run_script(&Source::new("f", "p { { kid {} } }\nusing p.*\ne { kid }")).unwrap();
+}
+
+#[test]
+fn a_number_opens_no_entity_where_a_name_does_not() {
+    let mut world = world();
+    let entity = world.spawn(()).unwrap();
+    for code in [
+        "fn f() -> entity { new N { Docked } }; const e = f()",
+        "async { const e = new N { Docked } }",
+        "template T { prop e = new N { Docked } }",
+    ] {
+        let source = Source::new("f", code.replace('N', &entity.to_string()));
+        let error = world.run_script(&source).unwrap_err().to_string();
+        assert!(error.contains("no entity can be declared here"), "{error}");
+    }
+}

@@ -123,3 +123,10 @@ fn endless_reactions_and_tasks_are_reported() {
     (0..2).for_each(|_| _ = scene.world.progress(0.0));
     assert_eq!(crate::common::eval(&mut scene.world, "n"), "i64 1");
 }
+
+#[test]
+fn pair_scopes_do_not_nest_in_their_pairs() {
+    let nested = |depth| "(\"{new { ".repeat(depth) + "a {}" + &" }}\", b) {}".repeat(depth);
+    ends_with(&nested(40), "can't stand inside the pair of another");
+    frugal().run_script(&Source::new("f", "(a, b) { (c, d) { e {} } }; (a, d) {}")).unwrap();
+}
