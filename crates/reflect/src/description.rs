@@ -30,8 +30,8 @@ pub struct Description {
 
 impl Doc {
     /// Every piece.
-    pub const ALL: [Self; 6] =
-        [Self::Name, Self::Brief, Self::Detail, Self::Link, Self::Color, Self::Uuid];
+    pub const ALL: &[Self] =
+        &[Self::Name, Self::Brief, Self::Detail, Self::Link, Self::Color, Self::Uuid];
 
     /// The name of its annotation in scripts, such as `brief`.
     pub fn annotation(self) -> &'static str {

@@ -9,6 +9,7 @@ use motes_core::{Component, Entity, Member, RangeKind, Reflect, Text};
 // `Local`, like `Struct`, because on its own entity it would be a singleton, and be rolled back.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[motes(path = "flecs.meta.type", traits(DontInherit, Local))]
+#[non_exhaustive]
 pub struct TypeInfo {
     /// Which of the other components it has.
     pub kind: TypeKind,
@@ -54,6 +55,7 @@ pub enum TypeKind {
 /// Held by a type whose values are those of a primitive.
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
 #[motes(path = "flecs.meta.primitive", traits(DontInherit))]
+#[non_exhaustive]
 pub struct PrimitiveInfo {
     /// The name of the primitive, capitalised: `F32`.
     pub kind: Text,
@@ -62,6 +64,7 @@ pub struct PrimitiveInfo {
 /// Held by a struct.
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
 #[motes(path = "flecs.meta.struct", traits(DontInherit, Local))]
+#[non_exhaustive]
 pub struct Struct {
     /// The members that it does not have from its base, in order.
     pub members: Vec<StructMember>,
@@ -70,6 +73,7 @@ pub struct Struct {
 /// An entry of [`Struct::members`].
 #[derive(Reflect, Clone, Debug, Default, PartialEq)]
 #[motes(path = "flecs.meta.member_t")]
+#[non_exhaustive]
 pub struct StructMember {
     /// The member's name.
     pub name: Text,
@@ -86,6 +90,7 @@ pub struct StructMember {
 /// Held by a member, which is a child of its struct.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[motes(path = "flecs.meta.member", traits(DontInherit))]
+#[non_exhaustive]
 pub struct MemberInfo {
     /// The type of the member, or of each element if it has a count.
     pub r#type: Entity,
@@ -135,6 +140,7 @@ pub struct ValueRange {
 /// Held by an enum.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[motes(path = "flecs.meta.enum", traits(DontInherit))]
+#[non_exhaustive]
 pub struct Enum {
     /// The integer type that its constants fit.
     pub underlying_type: Entity,
@@ -148,6 +154,7 @@ pub struct Bitmask;
 /// Held by an enum or bitmask.
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
 #[motes(path = "flecs.meta.constants", traits(DontInherit))]
+#[non_exhaustive]
 pub struct Constants {
     /// Its constants, in order.
     pub constants: Vec<NamedConstant>,
@@ -156,6 +163,7 @@ pub struct Constants {
 /// An entry of [`Constants`].
 #[derive(Reflect, Clone, Debug, Default, PartialEq)]
 #[motes(path = "flecs.meta.constant_t")]
+#[non_exhaustive]
 pub struct NamedConstant {
     /// The constant's name.
     pub name: Text,
@@ -172,6 +180,7 @@ pub struct ConstantTag;
 /// Held by an array type.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[motes(path = "flecs.meta.array", traits(DontInherit))]
+#[non_exhaustive]
 pub struct Array {
     /// The type of the elements.
     pub r#type: Entity,
@@ -182,6 +191,7 @@ pub struct Array {
 /// Held by a vector type.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[motes(path = "flecs.meta.vector", traits(DontInherit))]
+#[non_exhaustive]
 pub struct Vector {
     /// The type of the elements.
     pub r#type: Entity,
@@ -190,6 +200,7 @@ pub struct Vector {
 /// Held by a map type.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[motes(path = "flecs.meta.map", traits(DontInherit))]
+#[non_exhaustive]
 pub struct Map {
     /// The type of the keys.
     pub key_type: Entity,
@@ -200,6 +211,7 @@ pub struct Map {
 /// Held by an opaque type.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[motes(path = "flecs.meta.opaque", traits(DontInherit))]
+#[non_exhaustive]
 pub struct Opaque {
     /// The type that stands for it.
     pub as_type: Entity,
@@ -208,6 +220,7 @@ pub struct Opaque {
 /// Held by an option type.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[motes(path = "flecs.meta.optional", traits(DontInherit))]
+#[non_exhaustive]
 pub struct Optional {
     /// The type of the content.
     pub r#type: Entity,
@@ -216,6 +229,7 @@ pub struct Optional {
 /// Held by an enum with data.
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
 #[motes(path = "flecs.meta.data_enum", traits(DontInherit))]
+#[non_exhaustive]
 pub struct DataEnum {
     /// Its variants, in order. They are its children, and their members are theirs.
     pub variants: Vec<Entity>,

@@ -17,7 +17,7 @@ pub(crate) fn import(world: &mut World) -> Result<()> {
 
 fn add_all(world: &mut World) -> Result<()> {
     motes_reflect::import(world)?;
-    Runtime::of(world).docs = Doc::ALL.map(|doc| doc.id(world).unwrap_or(Id::NULL));
+    Runtime::of(world).docs = std::array::from_fn(|at| Doc::ALL[at].id(world).unwrap_or(Id::NULL));
     Runtime::of(world).retry_waiting = Some(load::retry_waiting);
     library::module(world, "flecs.script")?;
     world.component::<Function>()?;

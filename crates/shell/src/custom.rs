@@ -141,7 +141,7 @@ pub trait Append<T> {
     /// The longer tuple.
     type With: 'static;
 
-    /// Puts the item at the end.
+    #[doc(hidden)]
     fn append(self, item: T) -> Self::With;
 }
 

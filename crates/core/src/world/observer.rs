@@ -13,7 +13,7 @@ use crate::{AnyId, Entity, Result, Term};
     note = "give `id::<T>()`, an entity, a pair, a `Term`, a list of terms, or `()` for none"
 )]
 pub trait Observed {
-    /// Its terms.
+    #[doc(hidden)]
     fn into_terms(self) -> Vec<Term>;
 }
 

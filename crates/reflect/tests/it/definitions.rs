@@ -187,11 +187,10 @@ fn docs_are_set_and_removed_one_by_one() -> Result<()> {
     let mut world = World::new();
     let e = root(&mut world, "e");
     assert_eq!(doc::get(&world, e, Doc::Link), None);
-    Doc::ALL
-        .into_iter()
-        .try_for_each(|piece| doc::set(&mut world, e, piece, piece.annotation()))?;
+    Doc::ALL.iter().try_for_each(|&piece| doc::set(&mut world, e, piece, piece.annotation()))?;
     doc::set(&mut world, e, Doc::Link, None)?;
-    let found = Doc::ALL.map(|piece| doc::get(&world, e, piece).unwrap_or("-"));
+    let found: Vec<_> =
+        Doc::ALL.iter().map(|&piece| doc::get(&world, e, piece).unwrap_or("-")).collect();
     assert_eq!(found, ["name", "brief", "detail", "-", "color", "uuid"]);
     assert_eq!(get(&world, "e", "(flecs.doc.Description,flecs.core.Name)"), r#"{"value":"name"}"#);
     Ok(())

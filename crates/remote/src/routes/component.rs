@@ -80,7 +80,10 @@ fn changes_unit_only(world: &World, entity: Entity, component: Id, patch: &str) 
     let Some(&before) = world.get_id::<MemberInfo>(entity, component) else { return false };
     let mut value = motes_core::Value::new(before);
     json::patch(world, value.as_mut(), patch).is_ok()
-        && value.downcast().is_ok_and(|it| MemberInfo { unit: before.unit, ..it } == before)
+        && value.downcast().is_ok_and(|mut after: MemberInfo| {
+            after.unit = before.unit;
+            after == before
+        })
 }
 
 /// The components of `flecs.meta` only describe a type, so changing them would make them lie.

@@ -299,7 +299,7 @@ impl<'a> Checker<'a> {
     }
 
     fn annotation(&mut self, name: Span, text: Span, span: Span) -> Outcome<()> {
-        let doc = Doc::ALL.into_iter().find(|doc| doc.annotation() == &self.tree[name]);
+        let doc = Doc::ALL.iter().copied().find(|doc| doc.annotation() == &self.tree[name]);
         let field = match (&self.tree[name], &self.tree[text]) {
             _ if doc.is_some() => doc,
             ("tree", "Parent" | "ChildOf") => None,

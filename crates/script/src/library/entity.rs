@@ -37,7 +37,7 @@ pub(super) fn import(world: &mut World) -> Result<()> {
     });
     define(world, ty, "lookup", lookup.param("path", Type::of::<Text>(), "Its path from here."))?;
 
-    for piece in Doc::ALL {
+    for &piece in Doc::ALL {
         let brief = format!("The entity's @{}.", piece.annotation());
         let read = method(&brief, move |world, entity, _| {
             let fallback = world.name(entity).filter(|_| piece == Doc::Name);

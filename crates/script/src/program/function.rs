@@ -277,7 +277,7 @@ impl Function {
 
 /// A closure of up to six reflected arguments that returns a `Result`. See [`Function::typed`].
 pub trait TypedClosure<const N: usize, Signature> {
-    /// The function, with these names for its parameters.
+    #[doc(hidden)]
     fn into_function(self, names: [&str; N]) -> Function;
 }
 

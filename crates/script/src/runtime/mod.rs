@@ -31,7 +31,7 @@ pub(crate) type Reader = dyn Fn(&str) -> std::io::Result<Vec<u8>> + Send + Sync;
 pub(crate) struct Runtime {
     pub(crate) is_imported: bool,
     /// The id of each piece of documentation.
-    pub(crate) docs: [Id; 6],
+    pub(crate) docs: [Id; motes_reflect::doc::Doc::ALL.len()],
     pub(crate) budget: Budget,
     pub(crate) reader: Option<Arc<Reader>>,
     pub(crate) meter: Arc<Meter>,
