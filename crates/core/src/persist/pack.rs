@@ -9,6 +9,7 @@ use crate::{
     Entity, Error, ErrorKind, Id, Kind, Result, Scalar, Type, Value, ValueMut, ValueRef, World,
 };
 use foldhash::HashMap;
+use std::fmt::Write;
 
 /// What packing has worked out, and the room that it works in.
 #[derive(Default)]
@@ -47,14 +48,21 @@ impl Packer<'_> {
         let (world, Memory { handles, chain, path, .. }) = (self.world, &mut *self.memory);
         *handles.entry(entity).or_insert_with(|| {
             chain.clear();
-            chain.extend(world.saved_ancestry(entity));
+            chain.extend(std::iter::successors(Some(entity), |&entity| world.parent(entity)));
             let has_path = |&it: &Entity| {
-                !it.is_local() || (world.is_definition(it) && world.saved_name(it).is_some())
+                !it.is_local() || (world.is_definition(it) && world.name(it).is_some())
             };
             if !chain.iter().all(has_path) {
                 return Entity::NULL;
             }
-            world.write_saved_path(chain, path);
+            path.clear();
+            for &step in chain.iter().rev() {
+                path.push_str(if path.is_empty() { "" } else { "." });
+                match world.name(step) {
+                    Some(name) => crate::path::push_name(path, name),
+                    None => _ = write!(path, "{step}"),
+                }
+            }
             definition_handle(path)
         })
     }

@@ -101,6 +101,7 @@ impl Checker<'_> {
     /// `Ahead` or `Gear.Ahead`, where a `Gear` is expected.
     fn constant_of(&mut self, ty: &Type, path: &str, span: Span) -> Option<Typed> {
         let constants = Some(types::constants(ty)).filter(|all| !all.is_empty())?;
+        self.effort.spend(constants.len() / 4);
         let (owner, name) = path.rsplit_once('.').map_or((None, path), |(a, b)| (Some(a), b));
         let constant = constants.iter().find(|constant| constant.name() == unescape_name(name))?;
         if let Some(owner) = owner {

@@ -82,6 +82,7 @@ impl Checker<'_> {
             return Ok(typed);
         }
         let tree::Expr { span, kind } = self.tree[node];
+        self.effort.check(span)?;
         match kind {
             Syntax::Integer(number) => Ok(Typed::literal(Val::Int(number.into()), span)),
             Syntax::Float(number) => Ok(Typed::literal(Val::Float(number), span)),

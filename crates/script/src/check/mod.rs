@@ -6,6 +6,7 @@ mod access;
 mod call;
 mod component;
 mod control;
+mod effort;
 mod entity;
 mod expression;
 mod fill;
@@ -31,6 +32,7 @@ use motes_reflect::doc::Doc;
 use motes_syntax::Span;
 use motes_syntax::tree::{self, List, Node, StmtKind, Tree};
 
+use self::effort::Effort;
 use self::ownership::Ledger;
 use self::recent::Recent;
 use self::symbols::{ROOT, Sym, Symbols};
@@ -71,6 +73,7 @@ pub(crate) struct Checker<'a> {
     /// Where constant expressions are evaluated.
     scratch: Unit,
     meter: Meter,
+    effort: Effort,
 }
 
 /// What the result of an expression is to be.
@@ -173,6 +176,7 @@ impl<'a> Checker<'a> {
             in_scope_pair: false,
             early: Vec::new(),
             scratch: Unit::default(),
+            effort: Effort::new(budget, tree.source()),
             // Computing ahead is only a saving, so it gets a share of the budget that fits the text.
             meter: Meter::new(Budget {
                 steps: budget.steps.min(1_000_000 + 8 * tree.source().len() as u64),
@@ -226,7 +230,10 @@ impl<'a> Checker<'a> {
     }
 
     fn statements(&mut self, stmts: &[tree::Stmt]) -> Outcome<()> {
-        stmts.iter().try_for_each(|stmt| self.statement(stmt))?;
+        for stmt in stmts {
+            self.statement(stmt)?;
+            self.effort.check(stmt.span)?;
+        }
         self.refuse_annotations()
     }
 

@@ -9,6 +9,9 @@ use super::symbols::{ROOT, Sym, Symbol};
 use crate::fault::{Fault, Missing, Outcome, fail, suggestion};
 use crate::program::{Expr, ExprKind, Ref};
 
+/// What it costs to keep a scope in a list, which takes memory.
+const KEPT_SCOPE: usize = 16;
+
 /// The names between the dots of a path.
 pub(super) fn parts(tree: &Tree, path: Span) -> impl Iterator<Item = Span> {
     let mut rest = Some(path);
@@ -57,6 +60,7 @@ impl<'a> Checker<'a> {
         let is_in_reach = |&child: &Sym| symbols[child].is_visible() && lasts(&symbols[child]);
         self.usings.extend(symbols.children(sym).filter(is_in_reach));
         self.usings[first..].reverse();
+        self.effort.spend(KEPT_SCOPE * (self.usings.len() - first));
         Ok(())
     }
 
@@ -65,6 +69,7 @@ impl<'a> Checker<'a> {
         let mut order: Vec<_> = self.scopes.iter().rev().chain(&self.usings).copied().collect();
         order.extend([ROOT, self.symbol_of(builtin::CORE)]);
         order.extend(self.at_path("flecs.meta"));
+        self.effort.spend(order.len());
         order
     }
 
@@ -86,7 +91,7 @@ impl<'a> Checker<'a> {
         if is_own && take(at_root).is_some() {
             return at_root;
         }
-        for index in 0..self.usings.len() {
+        for index in 0..if self.effort.is_spent() { 0 } else { self.usings.len() } {
             if let Some(sym) = take(self.child(self.usings[index], name)) {
                 return Some(sym);
             }
@@ -207,6 +212,8 @@ impl<'a> Checker<'a> {
     /// A search for a computed name, through the scopes that are in reach here.
     pub(super) fn lookup(&mut self, name: Expr) -> Outcome<Ref> {
         let span = name.span;
+        self.effort.spend(KEPT_SCOPE * self.usings.len());
+        self.effort.check(span)?;
         let scopes = self.search_order().into_iter().map(|scope| self.reference(scope, span));
         let kind = ExprKind::Lookup(Box::new(name), scopes.collect::<Outcome<_>>()?);
         Ok(Expr { kind, span }.into())
@@ -214,6 +221,9 @@ impl<'a> Checker<'a> {
 
     #[cold]
     pub(super) fn unknown(&mut self, path: &str, span: Span) -> Fault {
+        if let Err(gave_up) = self.effort.check(span) {
+            return gave_up;
+        }
         let order = self.search_order();
         let (scopes, wrong, problem) = match self.find_prefix(path) {
             Some((sym, Some(rest))) => {

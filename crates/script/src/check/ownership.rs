@@ -1,5 +1,7 @@
 //! The rule that a component belongs to one block, and which statements compete for one.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 use motes_core::Primitive;
 
@@ -9,6 +11,9 @@ use super::symbols::Sym;
 use crate::fault::{Outcome, fail};
 use crate::program::{Expr, ExprKind, Piece};
 use crate::types;
+
+/// The effort of comparing two writes.
+const COMPARISON: usize = 4;
 
 /// Every write of a component in one body, and the branches and loops that they stand in.
 #[derive(Default)]
@@ -149,6 +154,7 @@ impl Checker<'_> {
         let repeats = self.repeatable_statements();
         let mut writes = self.body.ledger.writes.clone();
         writes.sort_unstable();
+        self.effort.spend(writes.len() + repeats.len());
         for of_id in writes.chunk_by(|a, b| a.id == b.id) {
             for rivals in of_id.chunk_by(|a, b| a.entity == b.entity).filter(|all| all.len() > 1) {
                 self.check_rivals(rivals, &repeats)?;
@@ -193,21 +199,36 @@ impl Checker<'_> {
 
     /// Compares each write under a computed name with those that may be about the same entity.
     fn check_computed_names(&mut self, writes: &[Write], repeats: &[bool]) -> Outcome<()> {
-        let mut by_anchor: HashMap<Sym, Vec<Write>> = HashMap::default();
+        // By the parent of the outermost computed name, and by the text that this starts with.
+        let mut by_start: HashMap<Sym, HashMap<String, Vec<Write>>> = HashMap::default();
+        let mut lengths = BTreeSet::new();
         for write in writes {
-            let computed =
-                self.symbols.lineage(write.entity).filter(|&s| self.pattern(s).is_some());
-            if let Some(outermost) = computed.last() {
-                by_anchor.entry(self.symbols[outermost].parent).or_default().push(*write);
+            let lineage = self.symbols.lineage(write.entity);
+            if let Some((sym, pattern)) =
+                lineage.filter_map(|it| Some((it, self.pattern(it)?))).last()
+            {
+                let siblings = by_start.entry(self.symbols[sym].parent).or_default();
+                siblings.entry(pattern.prefix.clone()).or_default().push(*write);
+                lengths.insert(pattern.prefix.len());
             }
         }
-        for write in writes.iter().filter(|_| !by_anchor.is_empty()) {
-            let anchors = self.symbols.lineage(write.entity).map(|sym| self.symbols[sym].parent);
-            let others = anchors.filter_map(|anchor| by_anchor.get(&anchor)).flatten();
-            let rivals = others.filter(|other| {
-                other.entity != write.entity && self.may_be_same(other.entity, write.entity)
-            });
-            for other in rivals.copied().collect::<Vec<_>>() {
+        for write in writes.iter().filter(|_| !by_start.is_empty()) {
+            let mut rivals: Vec<Write> = Vec::new();
+            for sym in self.symbols.lineage(write.entity) {
+                let Some(siblings) = by_start.get(&self.symbols[sym].parent) else { continue };
+                let start = self.pattern(sym).map(|pattern| &*pattern.prefix);
+                let Some(start) = start.or(self.symbols[sym].name.as_deref()) else { continue };
+                // A rival with a longer start finds this write in its own turn.
+                for &length in lengths.range(..=start.len()) {
+                    let others = start.get(..length).and_then(|start| siblings.get(start));
+                    self.effort.spend(1 + length / 16 + COMPARISON * others.map_or(0, Vec::len));
+                    rivals.extend(others.into_iter().flatten().filter(|other| {
+                        other.entity != write.entity && self.may_be_same(other.entity, write.entity)
+                    }));
+                }
+            }
+            self.effort.check(self.body.stmts[write.stmt as usize].span)?;
+            for other in rivals {
                 let pair = if other.stmt < write.stmt { [other, *write] } else { [*write, other] };
                 self.check_rivals(&pair, repeats)?;
             }

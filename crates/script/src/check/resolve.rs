@@ -18,6 +18,7 @@ impl Checker<'_> {
     /// The child in the table or the world, visible or not.
     #[inline]
     pub(super) fn any_child(&mut self, parent: Sym, name: &str) -> Option<Sym> {
+        self.effort.spend(1);
         if let Some(sym) = self.symbols.find(parent, name) {
             return Some(sym);
         }
@@ -112,6 +113,8 @@ impl Checker<'_> {
             }
             let Some(facts) = self.symbols.facts(next) else { continue };
             let pattern = |&child: &Sym| self.symbols.facts(child)?.pattern.as_ref();
+            let parts = facts.ty.as_ref().map(|ty| ty.members().len() + types::constants(ty).len());
+            self.effort.spend(1 + parts.unwrap_or(0) + facts.patterns.len() + facts.bases.len());
             let in_type = facts.ty.as_ref().is_some_and(|ty| {
                 ty.members().iter().any(|member| member.name() == name)
                     || types::constants(ty).iter().any(|constant| constant.name() == name)

@@ -12,6 +12,9 @@ use super::{Checker, Current};
 use crate::fault::{Outcome, fail};
 use crate::program::{Expr, ExprKind, Fill, Name, Op, Ref, Target};
 
+/// The effort of giving an entity one item, whose statement takes memory.
+const APPLIED_ITEM: usize = 64;
+
 /// An item of a `with`, or the pair of a pair scope.
 #[derive(Clone)]
 pub(super) struct Applied {
@@ -161,6 +164,8 @@ impl Checker<'_> {
     #[inline]
     pub(super) fn apply(&mut self, sym: Sym, span: Span) -> Outcome<()> {
         let current = Current::Entity(sym);
+        self.effort.spend(APPLIED_ITEM * (self.applied.len() - self.context.applied_from));
+        self.effort.check(span)?;
         for index in self.context.applied_from..self.applied.len() {
             let Applied { id, id_is_live, value, fill, .. } = self.applied[index].clone();
             self.live = id_is_live;

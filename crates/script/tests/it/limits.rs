@@ -32,6 +32,42 @@ fn a_budget_can_lower_the_depth_but_not_raise_it() {
     }
 }
 
+fn numbered(count: usize, line: &str) -> String {
+    (0..count)
+        .map(|number| line.replace('N', &number.to_string()).replace('@', "Num") + "\n")
+        .collect()
+}
+
+#[test]
+fn searches_that_grow_with_the_square_of_a_script_end_with_its_budget() {
+    let usings = numbered(3000, "uN {}; using uN");
+    let runaways = [
+        usings.clone() + &numbered(3000, "eN { flecs.core.Prefab }"),
+        format!("{usings}const all = [{}]", numbered(3000, "flecs,")),
+        format!("export mut m = 1\n{usings}{}", numbered(3000, "eN { \"u{m}\" }")),
+        format!("u {{ {} }}\n{}", numbered(3000, "cN {}"), numbered(3000, "using u.*")),
+        format!("t {{}}\nwith {}t {{ {} }}", "t, ".repeat(3000), numbered(3000, "eN {}")),
+        numbered(3000, "for i in 0..1 { \"e{i}_N\" { @ } }"),
+        numbered(4000, "for i in 0..1 { \"eN_{i}\" {} }") + &numbered(4000, "gN { e3999_0 }"),
+    ];
+    for code in runaways {
+        ends_with(&code, "checking the script has used up its budget of steps");
+    }
+}
+
+#[test]
+fn computed_names_with_different_starts_are_not_compared() {
+    let code = numbered(2000, "for i in 0..1 { \"eN_{i}\" { @ } }; fN { @ }");
+    frugal().run_script(&Source::new("f", &*code)).unwrap();
+    for rival in [
+        "e7_0 { Num }",
+        "for i in [\"_0\"] { \"e7{i}\" { Num } }",
+        "for i in 0..1 { \"e7_1{i}\" { Num } }",
+    ] {
+        ends_with(&format!("{code}{rival}"), "or a partial assignment with `=`");
+    }
+}
+
 #[test]
 fn runaway_scripts_use_up_a_budget() {
     ends_with("for i in 0..2000000000 {}", "budget of steps");
