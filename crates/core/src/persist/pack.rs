@@ -47,6 +47,9 @@ impl Packer<'_> {
         self.met_local = true;
         let (world, Memory { handles, chain, path, .. }) = (self.world, &mut *self.memory);
         *handles.entry(entity).or_insert_with(|| {
+            if let Some((_, path)) = world.saved_as(entity) {
+                return definition_handle(path);
+            }
             chain.clear();
             chain.extend(std::iter::successors(Some(entity), |&entity| world.parent(entity)));
             let has_path = |&it: &Entity| {

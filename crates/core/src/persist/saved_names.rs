@@ -1,66 +1,49 @@
 //! The paths by which saves and digests know definitions. They are those of the world, unless a
 //! definition has a saved name: a script's entity has another name in each program that loads it.
 
-use crate::path::{Segment, push_name, segments};
+use crate::path::push_name;
 use crate::{Entity, World};
-use std::fmt::Write;
 
 impl World {
-    /// Makes saves and digests know a definition as a root of this name, wherever it is.
+    /// Makes saves and digests know a definition as a root of this name. Its children keep their paths.
     #[doc(hidden)]
     pub fn set_saved_name(&mut self, definition: Entity, name: &str) {
         let mut names = std::mem::take(&mut self.persisted.saved_names);
         names.retain(|&entity, _| self.is_alive(entity));
-        names.insert(definition, name.to_owned());
+        names.insert(definition, (name.to_owned(), root_path(name)));
         self.persisted.saved_names = names;
     }
 
     /// The last step of an entity's [saved path](World::saved_path).
     #[doc(hidden)]
     pub fn saved_name(&self, entity: Entity) -> Option<&str> {
-        let saved = self.persisted.saved_names.get(&entity).filter(|_| self.is_alive(entity));
-        saved.map(String::as_str).or_else(|| self.name(entity))
+        self.saved_as(entity).map(|(name, _)| &**name).or_else(|| self.name(entity))
     }
 
     /// The path that a save has for an entity.
     #[doc(hidden)]
     pub fn saved_path(&self, entity: Entity) -> String {
-        let mut path = String::new();
-        self.write_saved_path(&self.saved_ancestry(entity).collect::<Vec<_>>(), &mut path);
-        path
+        self.saved_as(entity).map_or_else(|| self.path(entity), |(_, path)| path.clone())
     }
 
     /// The entity that has a [saved path](World::saved_path).
     #[doc(hidden)]
     pub fn at_saved_path(&self, path: &str) -> Option<Entity> {
-        let (names, mut steps) = (&self.persisted.saved_names, segments(path));
-        let first = steps.next()?;
-        let is_it = |&(&entity, saved): &(&Entity, &String)| {
-            matches!(&first, Segment::Name(name) if **name == **saved) && self.is_alive(entity)
-        };
-        let down = |parent, step: &Segment<'_>| {
-            self.step_down(parent, step).filter(|child| !names.contains_key(child))
-        };
-        let root =
-            names.iter().find(is_it).map(|it| *it.0).or_else(|| down(Entity::NULL, &first))?;
-        steps.try_fold(root, |parent, step| down(parent, &step))
+        let names = &self.persisted.saved_names;
+        let renamed =
+            names.iter().find(|&(&entity, saved)| saved.1 == path && self.is_alive(entity));
+        let plain = || self.lookup_from(Entity::NULL, path).filter(|it| !names.contains_key(it));
+        renamed.map(|(&entity, _)| entity).or_else(plain)
     }
 
-    /// An entity, and its ancestors as far as its saved path names them.
-    pub(super) fn saved_ancestry(&self, entity: Entity) -> impl Iterator<Item = Entity> {
-        std::iter::successors(Some(entity), |entity| {
-            self.parent(*entity).filter(|_| !self.persisted.saved_names.contains_key(entity))
-        })
+    /// The saved name that an entity was given, and that name as a path.
+    pub(super) fn saved_as(&self, entity: Entity) -> Option<&(String, String)> {
+        self.persisted.saved_names.get(&entity).filter(|_| self.is_alive(entity))
     }
+}
 
-    pub(super) fn write_saved_path(&self, ancestry: &[Entity], path: &mut String) {
-        path.clear();
-        for &step in ancestry.iter().rev() {
-            path.push_str(if path.is_empty() { "" } else { "." });
-            match self.saved_name(step) {
-                Some(name) => push_name(path, name),
-                None => _ = write!(path, "{step}"),
-            }
-        }
-    }
+fn root_path(name: &str) -> String {
+    let mut path = String::new();
+    push_name(&mut path, name);
+    path
 }

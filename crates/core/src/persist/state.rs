@@ -119,7 +119,7 @@ pub(crate) struct Registry {
     pub(super) is_redefining: bool,
     watcher: Option<fn(&mut World, Redefinition)>,
     pub(super) codecs: foldhash::HashMap<Type, super::codec::Codec>,
-    pub(super) saved_names: foldhash::HashMap<Entity, String>,
+    pub(super) saved_names: foldhash::HashMap<Entity, (String, String)>,
     pub(super) digest: Mutex<Option<super::digest::Cache>>,
 }
 

@@ -56,7 +56,7 @@ impl World {
     }
 
     #[inline]
-    pub(crate) fn step_down(&self, parent: Entity, step: &Segment<'_>) -> Option<Entity> {
+    fn step_down(&self, parent: Entity, step: &Segment<'_>) -> Option<Entity> {
         match step {
             Segment::Name(name) => self.store.child(parent, name),
             Segment::Index(index) => (self.entity_at(*index))

@@ -2,7 +2,7 @@
 
 use crate::{ENCODINGS, Knows, assert_fails, json, position, through, world};
 use motes_core::builtin::WILDCARD;
-use motes_core::{Entity, Value, World};
+use motes_core::{Component, Entity, Reflect, Value, World};
 use motes_save::{Save, Saves};
 use motes_script::{Naming, Scripts, Source};
 
@@ -203,6 +203,22 @@ fn a_save_knows_a_script_by_its_file_whatever_the_entity_is_called() {
             assert_eq!(position(&other, "buoy"), Some(6.0));
         }
     }
+}
+
+#[test]
+fn a_type_below_the_entity_of_a_script_keeps_its_path() {
+    #[derive(Component, Reflect, Clone, Copy)]
+    #[motes(path = "game.Hull")]
+    struct Hull(u8);
+
+    let digests = [Naming::Stem, Naming::File].map(|naming| {
+        let mut world = world();
+        world.add_script(&Source::file("game.flecs", "tug {}"), naming).unwrap();
+        world.spawn(Hull(1)).unwrap();
+        world.restore_save(&world.save().unwrap()).unwrap();
+        world.digest().unwrap()
+    });
+    assert_eq!(digests[0], digests[1]);
 }
 
 #[test]
