@@ -7,11 +7,11 @@ use std::net::SocketAddr;
 
 /// Lets a [`World`] answer the Flecs Explorer, `motes shell --connect` and other HTTP clients.
 pub trait Serve: motes_core::OnlyWorld {
-    /// Starts a [server](crate::remote::serve) that lasts as long as the world, and returns its
+    /// Starts a server that lasts as long as the world, and returns its
     /// address. Each [`World::progress`] ends by answering its requests, even in a pause.
     ///
     /// A world without a clock gets the system's, and a shell without files gets the working
-    /// directory. Fails if the port is taken.
+    /// directory. Fails if the port is taken, or if an address other than loopback has no token.
     fn serve(&mut self, remote: Remote) -> Result<SocketAddr>;
 }
 

@@ -23,6 +23,7 @@ use tokio::sync::oneshot;
 /// Requests are answered at the end of each [`World::progress`], paused or not, and by
 /// [`World::run_services`]. Fails if the port is taken, or if an address other than loopback has
 /// no token.
+#[doc(hidden)]
 pub fn serve(world: &mut World, remote: Remote) -> Result<SocketAddr> {
     let guard = Guard::new(&remote)?;
     let wanted = SocketAddr::new(remote.address, remote.port);

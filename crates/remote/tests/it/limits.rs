@@ -156,7 +156,7 @@ fn the_way_to_an_entity_has_at_most_256_steps() {
         let request = format!("GET /tree/place?entity=%23{}", deepest.index());
         match depth {
             256 => assert_eq!(ok(world, &request).as_array().unwrap().len(), 256),
-            257 => _ = refused(world, &request, 400, "more than 256 levels deep"),
+            257 => refused(world, &request, 400, "more than 256 levels deep"),
             _ => {}
         }
     }
